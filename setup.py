@@ -1,0 +1,60 @@
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+TRAIN = [
+    "torch>=2.4",
+    "transformers>=5.0,<6",
+    "spacy-transformers>=2.0.3,<3",
+    "scikit-learn>=1.4",
+    "matplotlib>=3.8",
+]
+LINGUISTIC = [*TRAIN, "benepar==0.2.0"]
+RAY = ["ray[data]>=2.50"]
+DEV = [
+    *LINGUISTIC,
+    *RAY,
+    "build",
+    "hypothesis",
+    "import-linter",
+    "mypy",
+    "playwright",
+    "pytest",
+    "pytest-xdist",
+    "ruff",
+]
+
+setup(
+    name="spacy-causal",
+    version="0.1.0",
+    description="Find causal claims in news and financial text with spaCy",
+    long_description=Path(__file__).with_name("README.md").read_text(encoding="utf-8"),
+    long_description_content_type="text/markdown",
+    license="MIT",
+    python_requires=">=3.11",
+    packages=find_packages(include=["spacy_causal*"]),
+    include_package_data=True,
+    install_requires=[
+        "spacy>=3.8.7,<4",
+        "thinc>=8.3.4",
+        "typer>=0.15",
+        "numpy>=2.0",
+        "onnxruntime>=1.22",
+        "onnx>=1.18",
+        "safetensors>=0.5",
+        "tokenizers>=0.21",
+    ],
+    extras_require={"train": TRAIN, "linguistic": LINGUISTIC, "ray": RAY, "dev": DEV},
+    entry_points={
+        "console_scripts": ["spacy-causal = spacy_causal.cli:main"],
+        "spacy_factories": [
+            "causal_fusion = spacy_causal.factories:make_causal_fusion",
+        ],
+        "spacy_architectures": [
+            "spacy-causal.FirstTokenClassifier.v1 = spacy_causal.training.textcat:build_classifier",
+        ],
+        "spacy_batchers": [
+            "spacy-causal.batch_by_length.v1 = spacy_causal.training.batching:make_batcher",
+        ],
+    },
+)

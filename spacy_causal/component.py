@@ -1,0 +1,208 @@
+"""The `causal_fusion` pipeline component."""
+
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import srsly
+from spacy.attrs import IDX, SENT_START
+from spacy.language import Language
+from spacy.pipeline import Pipe
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+
+from spacy_causal import storage
+from spacy_causal.errors import SettingError
+from spacy_causal.manifest import Manifest
+from spacy_causal.members.fused import FusedMember, member_folder
+from spacy_causal.members.protocol import Hardware, Member
+from spacy_causal.members.sources import open_folder, parse_members
+from spacy_causal.members.textcat import DEFAULT_LABEL
+from spacy_causal.metrics import classification
+from spacy_causal.records import Judgement
+from spacy_causal.sentences import sentence_starts
+from spacy_causal.verdict import relations_of
+
+Judged = list[tuple[Span, Judgement]]
+# Enough to fill batches of equal length, and little enough to keep memory small.
+_CHUNK_TOKENS = 50_000
+_CHUNK_SENTENCES = 4096
+
+
+class CausalFusion(Pipe):
+    def __init__(
+        self,
+        nlp: Language,
+        name: str = "causal_fusion",
+        *,
+        members: Any = None,
+        unit: str = "sentence",
+        threshold: float | None = None,
+        relations: bool = True,
+        spans_key: str | None = None,
+        device: str = "cpu",
+        threads: int | None = None,
+    ):
+        _require("unit", unit, unit in ("sentence", "doc"), '"sentence" or "doc"')
+        _require("threshold", threshold, threshold is None or 0 <= threshold <= 1, "0 to 1")
+        _require("device", device, device in ("cpu", "cuda"), '"cpu" or "cuda"')
+        _require("threads", threads, threads is None or threads >= 1, "1 or more")
+        self.nlp = nlp
+        self.name = name
+        self.unit = unit
+        self.relations = relations
+        self.spans_key = spans_key
+        self._threshold = threshold
+        self._hardware = Hardware(device, threads)
+        self._sources = parse_members(members)
+        self._loaded: dict[str, Member] = {}
+        self._fusion: FusedMember | None = None
+
+    @property
+    def fusion(self) -> FusedMember:
+        """The members, opened on first use: `spacy.load` builds a component before it loads it."""
+        if self._fusion is None:
+            members = {
+                name: self._loaded.get(name) or source.open(self.nlp, self._hardware)
+                for name, source in self._sources.items()
+            }
+            weights = {name: source.weight for name, source in self._sources.items()}
+            self._fusion = FusedMember(members, weights, self._threshold)
+        return self._fusion
+
+    @property
+    def threshold(self) -> float:
+        return self.fusion.threshold
+
+    def __call__(self, doc: Doc) -> Doc:
+        self.set_annotations([doc], self.predict([doc]))
+        return doc
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
+        for docs in _chunks(stream, batch_size):
+            try:
+                self.set_annotations(docs, self.predict(docs))
+            except Exception as error:
+                self.get_error_handler()(self.name, self, docs, error)
+            else:
+                yield from docs
+
+    def predict(self, docs: Sequence[Doc]) -> list[Judged]:
+        """Judge each Doc's passages. A Doc that has no sentence boundaries gets them."""
+        passages = [self._passages(doc) for doc in docs]
+        flat = [span for spans in passages for span in spans]
+        judgements = (
+            judgement
+            for start in range(0, len(flat), _CHUNK_SENTENCES)
+            for judgement in self._judge(flat[start : start + _CHUNK_SENTENCES])
+        )
+        return [list(zip(spans, islice(judgements, len(spans)), strict=True)) for spans in passages]
+
+    def set_annotations(self, docs: Sequence[Doc], predictions: Sequence[Judged]) -> None:
+        for doc, judged in zip(docs, predictions, strict=True):
+            storage.write(doc, judged)
+            if self.spans_key is not None:
+                found = (r for pair in judged for r in relations_of(*pair))
+                spans = (s for r in found for s in (r.cause, r.effect, r.signal) if s is not None)
+                doc.spans[self.spans_key] = sorted(set(spans))
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, float | None]:
+        """Compare each Doc's verdict with its reference's `cats`, for `spacy evaluate`."""
+        labels = [DEFAULT_LABEL, *(s.label for s in self._sources.values() if s.label)]
+        gold, predicted = [], []
+        for example in examples:
+            cats = example.reference.cats
+            if label := next((label for label in labels if label in cats), None):
+                gold.append(cats[label] >= 0.5)
+                predicted.append(bool(example.predicted._.causal))
+        scores = classification(gold, predicted) if gold else {}
+        names = {"p": "precision", "r": "recall", "f": "f1", "accuracy": "accuracy", "mcc": "mcc"}
+        return {f"causal_{short}": scores.get(name) for short, name in names.items()}
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        """Write every member that is not a component of the pipeline itself."""
+        path = Path(path)
+        fusion = self.fusion  # Opened first, in case it is read from the folder it replaces.
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+            new = Path(scratch, "new")
+            Manifest(kind="fusion", members=fusion.weights, threshold=fusion.threshold).write(new)
+            for position, (name, source) in enumerate(self._sources.items()):
+                if not source.component:
+                    member_folder(new, position).mkdir(parents=True)
+                    fusion.members[name].to_disk(member_folder(new, position))
+            path.mkdir(exist_ok=True)
+            for part in new.iterdir():
+                if (path / part.name).is_dir():
+                    shutil.rmtree(path / part.name)
+                part.replace(path / part.name)
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "CausalFusion":
+        for position, name in enumerate(Manifest.read(Path(path)).members):
+            if name in self._sources and not self._sources[name].component:
+                folder = member_folder(Path(path), position)
+                self._loaded[name] = open_folder(folder, self._hardware, self._sources[name].label)
+        self._fusion = None
+        return self
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        with tempfile.TemporaryDirectory() as scratch:
+            self.to_disk(folder := Path(scratch, "component"))
+            files = (path for path in sorted(folder.rglob("*")) if path.is_file())
+            return srsly.msgpack_dumps(
+                {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+            )
+
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "CausalFusion":
+        with tempfile.TemporaryDirectory() as scratch:
+            for name, content in srsly.msgpack_loads(data).items():
+                path = Path(scratch, name).resolve()
+                path.relative_to(Path(scratch).resolve())  # Raises if a name leads outside.
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(content)
+            return self.from_disk(scratch)
+
+    def _passages(self, doc: Doc) -> list[Span]:
+        if not doc.has_annotation("SENT_START") and "sents" not in doc.user_hooks:
+            starts = np.full(len(doc), -1)
+            tokens = doc.to_array(IDX).astype(int).searchsorted([0, *sentence_starts(doc.text)])
+            starts[tokens[tokens < len(doc)]] = 1
+            doc.from_array([SENT_START], starts.astype(np.uint64))
+        return list(doc.sents) if self.unit == "sentence" and len(doc) else [doc[:]]
+
+    def _judge(self, spans: Sequence[Span]) -> Iterator[Judgement]:
+        fusion = self.fusion
+        worded = [any(char.isalnum() for token in span for char in token.text) for span in spans]
+        readable = [span for span, has_words in zip(spans, worded, strict=True) if has_words]
+        cutoffs = np.full(len(readable), fusion.threshold if self.relations else np.inf)
+        predictions, scores = fusion.predict_with_scores(readable, cutoffs)
+        rows = zip(predictions, *(column.tolist() for column in scores.values()), strict=True)
+        for has_words in worded:
+            if has_words:
+                (probability, links), *own = next(rows)
+                causal = probability >= fusion.threshold
+                yield Judgement(probability, causal, dict(zip(scores, own, strict=True)), links)
+            else:
+                yield Judgement(0.0, False, dict.fromkeys(scores, 0.0))
+
+
+def _require(setting: str, value: Any, holds: bool, allowed: str) -> None:
+    if not holds:
+        raise SettingError(f"The setting '{setting}' is {value!r}. Use {allowed}.")
+
+
+def _chunks(docs: Iterable[Doc], most: int) -> Iterator[list[Doc]]:
+    chunk: list[Doc] = []
+    tokens = 0
+    for doc in docs:
+        chunk.append(doc)
+        tokens += len(doc)
+        if tokens >= _CHUNK_TOKENS or len(chunk) >= most:
+            yield chunk
+            chunk, tokens = [], 0
+    if chunk:
+        yield chunk

@@ -1,0 +1,1 @@
+"""The models that a fusion can hold, behind one protocol."""

@@ -1,0 +1,38 @@
+"""The files of a compiled model."""
+
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file
+from tokenizers import Tokenizer
+
+from spacy_causal.errors import ModelError
+from spacy_causal.manifest import TOKENIZER, WEIGHTS, Encoder, Manifest, damaged
+
+SCALE = ".scale"
+"""Beside each int8 matrix, `name + SCALE` holds the scale of each row."""
+Arrays = dict[str, np.ndarray]
+
+
+def read_folder(folder: Path) -> tuple[Manifest, Encoder, Arrays, Tokenizer]:
+    manifest = Manifest.read(folder)
+    if manifest.encoder is None or not manifest.heads:
+        raise ModelError(
+            f"{folder} holds a {manifest.kind} model, and this needs a single compiled one. "
+            "Use a bundled model, or a folder written by `distil` or `adapt`."
+        )
+    try:
+        path = folder / WEIGHTS
+        arrays = load_file(path)
+        path = folder / TOKENIZER
+        tokenizer = Tokenizer.from_file(str(path))
+    except Exception as error:  # tokenizers raises bare Exceptions.
+        raise damaged(path, error) from error
+    return manifest, manifest.encoder, arrays, tokenizer
+
+
+def restore(arrays: Arrays, name: str) -> np.ndarray:
+    """An array as floats, whether or not it is stored in int8."""
+    if name + SCALE in arrays:
+        return arrays[name] * arrays[name + SCALE][:, None]
+    return arrays[name]

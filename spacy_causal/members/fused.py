@@ -1,0 +1,62 @@
+"""Several weighted members as one."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from spacy.tokens import Span
+
+from spacy_causal.fusion import DEFAULT_THRESHOLD, fuse, needed
+from spacy_causal.manifest import Manifest
+from spacy_causal.members.protocol import Member
+from spacy_causal.records import Prediction
+
+
+def member_folder(folder: Path, position: int) -> Path:
+    """By position, since a member's name need not be a valid file name."""
+    return folder / "members" / str(position)
+
+
+class FusedMember:
+    def __init__(
+        self, members: dict[str, Member], weights: dict[str, float], threshold: float | None
+    ):
+        self.members = members
+        self.weights = weights
+        if threshold is None:
+            own = {members[name].threshold for name, weight in weights.items() if weight}
+            threshold = own.pop() if len(own) == 1 else None
+        self.threshold = DEFAULT_THRESHOLD if threshold is None else threshold
+        able = [name for name, member in members.items() if member.gives_relations]
+        self._relater = max(able, key=weights.__getitem__, default=None)
+        self.gives_relations = self._relater is not None
+
+    def predict(self, spans: Sequence[Span], cutoffs: np.ndarray) -> list[Prediction]:
+        return self.predict_with_scores(spans, cutoffs)[0]
+
+    def predict_with_scores(
+        self, spans: Sequence[Span], cutoffs: np.ndarray
+    ) -> tuple[list[Prediction], dict[str, np.ndarray]]:
+        """The fused predictions, and each member's probabilities."""
+        scores = {name: np.zeros(len(spans)) for name in self.members}
+        weights = [self.weights[name] for name in scores]
+        # The member that gives relations goes last, so that it decodes only those that count.
+        for name in sorted(self.members, key=lambda name: name == self._relater):
+            bounds = np.full(len(spans), np.inf)
+            if name == self._relater:
+                share = self.weights[name] / sum(weights)
+                bounds = needed(fuse(list(scores.values()), weights), share, cutoffs)
+            last = self.members[name].predict(spans, bounds)
+            scores[name] = np.array([prediction.probability for prediction in last])
+        fused = fuse(list(scores.values()), weights).tolist()
+        predictions = [
+            Prediction(probability, prediction.links if probability >= cutoff else ())
+            for probability, prediction, cutoff in zip(fused, last, cutoffs, strict=True)
+        ]
+        return predictions, scores
+
+    def to_disk(self, folder: Path) -> None:
+        Manifest(kind="fusion", members=self.weights, threshold=self.threshold).write(folder)
+        for position, name in enumerate(self.weights):
+            member_folder(folder, position).mkdir(parents=True)
+            self.members[name].to_disk(member_folder(folder, position))

@@ -1,0 +1,146 @@
+"""Any spaCy textcat as a member."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import spacy
+from spacy.language import Language
+from spacy.pipeline import TextCategorizer
+from spacy.tokens import Span
+from thinc.api import use_ops
+from thinc.compat import has_cupy_gpu
+
+from spacy_causal.errors import MissingExtraError, ModelError, SettingError
+from spacy_causal.manifest import damaged
+from spacy_causal.members.protocol import Hardware, squeezed
+from spacy_causal.records import Prediction
+from spacy_causal.windows import windows
+
+DEFAULT_LABEL = "CAUSAL"
+_BATCH = 16
+
+
+class TextcatMember:
+    """Scores fresh Docs, so that it neither reads nor overwrites another component's results."""
+
+    threshold = None
+    gives_relations = False
+
+    def __init__(self, nlp: Language, component: str, label: str | None):
+        self.nlp = nlp
+        self.textcat: Any = dict(nlp.components).get(component)
+        if not isinstance(self.textcat, TextCategorizer):
+            raise SettingError(
+                f"The pipeline has no textcat named '{component}'. "
+                f"Add it, or name one of these: {_textcats(nlp)}."
+            )
+        label = label or DEFAULT_LABEL
+        if label not in self.textcat.labels:
+            raise SettingError(
+                f"The textcat '{component}' has no label '{label}'. "
+                f'Set the member\'s "label" to the causal one of: {list(self.textcat.labels)}.'
+            )
+        self.column = self.textcat.labels.index(label)
+        self._upstream = _upstream(nlp, component)
+
+    @classmethod
+    def from_path(cls, path: Path, label: str | None, hardware: Hardware) -> "TextcatMember":
+        if hardware.device == "cuda" and not has_cupy_gpu:
+            raise SettingError(
+                'device="cuda" with a textcat needs an NVIDIA GPU and CuPy. '
+                'Install CuPy, or use device="cpu".'
+            )
+        with use_ops("cupy" if hardware.device == "cuda" else "cpu"):
+            nlp = load_pipeline(path)
+        if hardware.threads:
+            _set_torch_threads(hardware.threads)
+        names = _textcats(nlp)
+        if not names:
+            raise ModelError(f"The pipeline at {path} has no textcat. Name one that has.")
+        wanted = label or DEFAULT_LABEL
+        labelled = [name for name in names if wanted in dict(nlp.components)[name].labels]  # type: ignore[attr-defined]
+        return cls(nlp, (labelled or names)[0], label)
+
+    def predict(self, spans: Sequence[Span], cutoffs: np.ndarray) -> list[Prediction]:
+        texts = [(row, text) for row, span in enumerate(spans) for text in self._windows(span)]
+        texts.sort(key=lambda pair: len(pair[1]))
+        best = np.zeros(len(spans))
+        for start in range(0, len(texts), _BATCH):
+            rows, batch = zip(*texts[start : start + _BATCH], strict=True)
+            docs = [self.nlp.make_doc(text) for text in batch]
+            for component in self._upstream:
+                docs = [component(doc) for doc in docs]
+            scores = self.textcat.model.ops.to_numpy(self.textcat.predict(docs))
+            np.maximum.at(best, list(rows), scores[:, self.column])
+        return list(map(Prediction, best.tolist()))
+
+    def to_disk(self, folder: Path) -> None:
+        self.nlp.to_disk(folder)
+
+    def _windows(self, span: Span) -> list[str]:
+        text = squeezed(span)
+        models = (getattr(part, "model", None) for part in (self.textcat, *self._upstream))
+        encoders = (n for model in models if model for n in model.walk() if n.name == "transformer")
+        encoder = next(encoders, None)
+        if encoder is None:
+            return [text]
+        limit = min(
+            encoder.tokenizer.model_max_length,
+            encoder.transformer.config.max_position_embeddings - 2,
+        )
+        pieces = encoder.tokenizer(
+            text, add_special_tokens=False, return_offsets_mapping=True, verbose=False
+        )["offset_mapping"]
+        if len(pieces) <= limit - 2:
+            return [text]
+        # A window that starts inside a word may split into a few more pieces.
+        ranges = windows(len(pieces), limit - 6)
+        return [text[pieces[start][0] : pieces[end - 1][1]] for start, end in ranges]
+
+
+def load_pipeline(path: Path) -> Language:
+    try:
+        return spacy.load(path)
+    except MissingExtraError:
+        raise
+    except Exception as error:  # Each component fails in its own way.
+        raise damaged(path, error) from error
+
+
+def _textcats(nlp: Language) -> list[str]:
+    return [name for name, part in nlp.components if isinstance(part, TextCategorizer)]
+
+
+def _upstream(nlp: Language, textcat: str) -> list[Any]:
+    """The components whose output the textcat reads: its encoder, and annotators."""
+    before = dict(nlp.components[: nlp.component_names.index(textcat)])
+    names = set(nlp.config["training"].get("annotating_components", ()))
+    for node in dict(nlp.components)[textcat].model.walk():  # type: ignore[attr-defined]
+        if hasattr(node, "upstream_name"):
+            encoders = [
+                name
+                for name, part in before.items()
+                if node.upstream_name in ("*", name)
+                and textcat in getattr(part, "listening_components", ())
+            ]
+            if not encoders:
+                raise SettingError(
+                    f"The textcat '{textcat}' listens to an encoder that is not before it in the "
+                    'pipeline. Add that too, or give the textcat\'s own pipeline as "path".'
+                )
+            names.add(encoders[-1])
+    return [part for name, part in before.items() if name in names]
+
+
+def _set_torch_threads(threads: int) -> None:
+    if torch := sys.modules.get("torch"):
+        torch.set_num_threads(threads)
+
+
+if hasattr(os, "register_at_fork"):
+    # Torch's thread pool hangs in a forked child, once the parent has used it.
+    os.register_at_fork(after_in_child=lambda: _set_torch_threads(1))

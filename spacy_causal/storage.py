@@ -1,0 +1,86 @@
+"""Judgements in `Doc.user_data`: one plain record for each scored sentence.
+
+A record is keyed like a span extension, so spaCy moves it in `Doc.from_docs` and `Span.as_doc`.
+Its links are relative to the sentence, and its key holds a checksum of the sentence, because
+`as_doc` also copies the keys of the other sentences.
+"""
+
+import zlib
+from collections.abc import Iterable
+from typing import Any
+
+from spacy.tokens import Doc, Span
+
+from spacy_causal.errors import check_version
+from spacy_causal.records import Judgement, Link
+
+FORMAT = 1
+_JUDGEMENT = "causal"
+
+
+def write(doc: Doc, judged: Iterable[tuple[Span, Judgement]]) -> None:
+    """Store the judgements in place of any that `doc` had."""
+    records = (
+        (span, [judgement.probability, judgement.causal, judgement.scores, _plain(judgement.links)])
+        for span, judgement in judged
+    )
+    write_records(doc, _JUDGEMENT, records)
+
+
+def read(within: Doc | Span) -> list[tuple[Span, Judgement]]:
+    """The judgements of the sentences that lie inside `within`, in text order."""
+    return [
+        (span, Judgement(probability, causal, dict(scores), tuple(map(_link, links))))
+        for span, (probability, causal, scores, links) in read_records(within, _JUDGEMENT)
+    ]
+
+
+def write_records(doc: Doc, kind: str, records: Iterable[tuple[Span, Any]]) -> None:
+    """Store one value that msgpack can hold for each span, replacing all others of its kind."""
+    for key in _keys(doc, kind):
+        del doc.user_data[key]
+    for span, value in records:
+        doc.user_data[_key(span, kind)] = [FORMAT, value]
+
+
+def read_records(within: Doc | Span, kind: str) -> list[tuple[Span, Any]]:
+    """The values of `kind` for the spans that lie inside `within`, in text order."""
+    whole = within[:]
+    doc = whole.doc
+    if (key := _key(whole, kind) if isinstance(within, Span) else None) in doc.user_data:
+        return [(whole, _value(doc.user_data[key]))]
+    records = []
+    for key in sorted(_keys(doc, kind), key=lambda key: key[2]):
+        start, end = key[2:]
+        if whole.start_char <= start and end <= whole.end_char:
+            span = doc.char_span(start, end) if len(doc) else whole
+            if span is not None and _key(span, kind) == key:
+                records.append((span, _value(doc.user_data[key])))
+    return records
+
+
+def _keys(doc: Doc, kind: str) -> list[tuple[str, str, int, int]]:
+    prefix = f"{kind}:"
+    return [
+        key
+        for key in doc.user_data
+        if isinstance(key, tuple) and len(key) == 4 and str(key[1]).startswith(prefix)
+    ]
+
+
+def _key(span: Span, kind: str) -> tuple[str, str, int, int]:
+    checksum = zlib.crc32(span.text.encode())
+    return "._.", f"{kind}:{checksum:08x}", span.start_char, span.end_char
+
+
+def _value(record: Any) -> Any:
+    check_version("A record on this Doc", record[0], FORMAT)
+    return record[1]
+
+
+def _plain(links: Iterable[Link]) -> list[list[int]]:
+    return [[*cause, *effect, *(signal or ())] for cause, effect, signal in links]
+
+
+def _link(offsets: Any) -> Link:
+    return Link(*zip(offsets[::2], offsets[1::2], strict=True))
