@@ -1,0 +1,52 @@
+"""The labelled data behind the bundled model, with every test sentence kept out."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from spacy_causal.corpora.published import read_cnc, read_denials, read_fincausal, read_tagged
+from spacy_causal.corpora.splits import carve, without_leaks
+from spacy_causal.records import Passage
+
+VALIDATION_PERCENT = 8
+
+
+@dataclass(frozen=True)
+class Split:
+    train: list[Passage]
+    validation: list[Passage]
+
+
+def news(data: Path) -> tuple[Split, Split]:
+    """The Causal News Corpus, and the denials made from it."""
+    test = read_cnc(data / "cnc/V2/dev_subtask2_grouped.csv") + read_denials(
+        data / "ccnc/dev.jsonl"
+    )
+    published = read_cnc(data / "cnc/V2/train_subtask2_grouped.csv")
+    denials = read_denials(data / "ccnc/train.jsonl")
+    train, validation = carve(without_leaks(published, test), VALIDATION_PERCENT)
+
+    def rewrites(originals: list[Passage]) -> list[Passage]:
+        ids = {passage.id for passage in originals}
+        return without_leaks((denial for denial in denials if denial.id in ids), test)
+
+    # "Despite X, Y" is causal in one corpus and a denial in the other. The denial wins.
+    return (
+        Split(without_leaks(train, denials), without_leaks(validation, denials)),
+        Split(rewrites(train), rewrites(validation)),
+    )
+
+
+def written(folder: Path, lines: int | None = None) -> Split:
+    """The project's model-labelled sentences: the first `lines` of each file."""
+    passages = [p for path in sorted(folder.glob("*.txt")) for p in read_tagged(path)[:lines]]
+    return Split(*carve(passages, VALIDATION_PERCENT // 2))
+
+
+def finance(data: Path) -> Split:
+    """FinCausal Practice."""
+    folder = data / "fincausal"
+    practice = read_fincausal(
+        folder / "fnp2020-fincausal2-task1.csv", folder / "fnp2020-fincausal2-task2.csv"
+    )
+    practice = without_leaks(practice, read_fincausal(folder / "fnp2020-fincausal-task1.csv"))
+    return Split(*carve((p for p in practice if p.text.strip()), VALIDATION_PERCENT))
