@@ -39,10 +39,11 @@ setup(
         "thinc>=8.3.4",
         "typer>=0.15",
         "numpy>=2.0",
+        "pydantic>=2",
         "onnxruntime>=1.22",
         "onnx>=1.18",
         "safetensors>=0.5",
-        "tokenizers>=0.21",
+        "tokenizers>=0.22,<1",  # 1.0 has another API, and transformers 5 cannot use it.
     ],
     extras_require={"train": TRAIN, "linguistic": LINGUISTIC, "ray": RAY, "dev": DEV},
     entry_points={

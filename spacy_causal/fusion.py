@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from spacy_causal.manifest import Calibration
+
 DEFAULT_THRESHOLD = 0.5
 # 0.6 * 0.7 + 0.4 * 0.2 is a tie, though in floating point it falls just short of 0.5.
 _DECIMALS = 12
@@ -26,3 +28,7 @@ def needed(others: np.ndarray, share: float, threshold: np.ndarray) -> np.ndarra
 
 def sigmoid(logits: np.ndarray) -> np.ndarray:
     return 0.5 + 0.5 * np.tanh(0.5 * logits.astype(np.float64))
+
+
+def calibrated(logits: np.ndarray, calibration: Calibration) -> np.ndarray:
+    return sigmoid(logits * calibration.scale + calibration.shift)

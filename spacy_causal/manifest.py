@@ -58,6 +58,8 @@ class Manifest(BaseModel):
     encoder: Encoder | None = None
     heads: dict[str, Head] = Field(default_factory=dict)
     """Of a compiled model. The first is the default."""
+    checksum: int | None = None
+    """Of a compiled model: the CRC-32 of its arrays, in the order of their names."""
     members: dict[str, float] = Field(default_factory=dict)
     """Of a fusion: the weight of each member, whose folder is `members/<position>`."""
     threshold: float | None = None
@@ -86,7 +88,7 @@ class _Versioned(BaseModel):
     format: int
 
 
-def damaged(path: Path, error: Exception) -> ModelError:
+def damaged(path: Path, error: Exception | str) -> ModelError:
     return ModelError(
         f"{path} is missing or damaged ({error}). Copy the whole model folder again, or rebuild it."
     )

@@ -1,5 +1,6 @@
 """Plain data that passes between the layers. Offsets count characters."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 Offsets = tuple[int, int]
@@ -17,6 +18,15 @@ class Link(NamedTuple):
         """The key that puts links in text order."""
         first, second = sorted((self.cause[0], self.effect[0]))
         return first, second
+
+    @property
+    def flat(self) -> list[int]:
+        """The offsets in one list: four, or six with a signal."""
+        return [*self.cause, *self.effect, *(self.signal or ())]
+
+    @classmethod
+    def from_flat(cls, offsets: Sequence[int]) -> "Link":
+        return cls(*zip(offsets[::2], offsets[1::2], strict=True))
 
 
 class Passage(NamedTuple):

@@ -21,8 +21,8 @@ _JUDGEMENT = "causal"
 def write(doc: Doc, judged: Iterable[tuple[Span, Judgement]]) -> None:
     """Store the judgements in place of any that `doc` had."""
     records = (
-        (span, [judgement.probability, judgement.causal, judgement.scores, _plain(judgement.links)])
-        for span, judgement in judged
+        (span, [probability, causal, scores, [link.flat for link in links]])
+        for span, (probability, causal, scores, links) in judged
     )
     write_records(doc, _JUDGEMENT, records)
 
@@ -30,7 +30,7 @@ def write(doc: Doc, judged: Iterable[tuple[Span, Judgement]]) -> None:
 def read(within: Doc | Span) -> list[tuple[Span, Judgement]]:
     """The judgements of the sentences that lie inside `within`, in text order."""
     return [
-        (span, Judgement(probability, causal, dict(scores), tuple(map(_link, links))))
+        (span, Judgement(probability, causal, dict(scores), tuple(map(Link.from_flat, links))))
         for span, (probability, causal, scores, links) in read_records(within, _JUDGEMENT)
     ]
 
@@ -76,11 +76,3 @@ def _key(span: Span, kind: str) -> tuple[str, str, int, int]:
 def _value(record: Any) -> Any:
     check_version("A record on this Doc", record[0], FORMAT)
     return record[1]
-
-
-def _plain(links: Iterable[Link]) -> list[list[int]]:
-    return [[*cause, *effect, *(signal or ())] for cause, effect, signal in links]
-
-
-def _link(offsets: Any) -> Link:
-    return Link(*zip(offsets[::2], offsets[1::2], strict=True))

@@ -6,15 +6,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from safetensors.numpy import save_file
 from spacy.tokens import Span
 from tokenizers import Encoding
 
 from spacy_causal.errors import SettingError
-from spacy_causal.manifest import TOKENIZER, WEIGHTS, damaged
+from spacy_causal.manifest import WEIGHTS, damaged
 from spacy_causal.members.alignment import Words
 from spacy_causal.members.engine import Engine, Reading
-from spacy_causal.members.folder import read_folder
+from spacy_causal.members.folder import read_folder, write_folder
 from spacy_causal.members.protocol import Hardware, squeezed
 from spacy_causal.pointers import repeats
 from spacy_causal.records import Link, Prediction
@@ -71,9 +70,8 @@ class CompiledMember:
     def to_disk(self, folder: Path) -> None:
         # The head in use goes first, which makes it the folder's default.
         heads = {self._name: self._head} | self._manifest.heads
-        self._manifest.model_copy(update={"heads": heads}).write(folder)
-        save_file(self._arrays, folder / WEIGHTS)
-        self._tokenizer.save(str(folder / TOKENIZER), pretty=False)
+        manifest = self._manifest.model_copy(update={"heads": heads})
+        write_folder(folder, manifest, self._arrays, self._tokenizer)
 
 
 def _combine(

@@ -10,8 +10,8 @@ import numpy as np
 import onnxruntime
 
 from spacy_causal.errors import SettingError
-from spacy_causal.fusion import sigmoid
-from spacy_causal.manifest import POINTERS, SLOTS, Calibration, Encoder, Head
+from spacy_causal.fusion import calibrated
+from spacy_causal.manifest import POINTERS, SLOTS, Encoder, Head
 from spacy_causal.members.folder import SCALE, Arrays
 from spacy_causal.members.graph import Stage
 from spacy_causal.members.protocol import Hardware
@@ -89,7 +89,7 @@ class Engine:
         rows = np.arange(len(pieces))
         for session, exit in zip(self._lower, self._head.exits, strict=True):
             hidden, logits = session.run(None, {"hidden": hidden})
-            early = _calibrated(logits[:, 0], exit)
+            early = calibrated(logits[:, 0], exit)
             settled = (early < exit.below) & np.isnan(probabilities[rows])
             probabilities[rows[settled]] = early[settled]
             # A settled window goes on only for its pointers, and keeps its probability.
@@ -98,7 +98,7 @@ class Engine:
             if not len(rows):
                 return list(map(Reading, probabilities.tolist()))
         exists, *pointers = self._top.run(None, {"hidden": hidden})
-        final = _calibrated(exists[:, 0], self._head.calibration)
+        final = calibrated(exists[:, 0], self._head.calibration)
         probabilities[rows] = np.where(np.isnan(probabilities[rows]), final, probabilities[rows])
         readings = list(map(Reading, probabilities.tolist()))
         if pointers:
@@ -110,10 +110,6 @@ class Engine:
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _calibrated(logits: np.ndarray, calibration: Calibration) -> np.ndarray:
-    return sigmoid(logits * calibration.scale + calibration.shift)
 
 
 def _equal_lengths(windows: Sequence[Sequence[int]], pieces: int) -> Iterator[list[int]]:

@@ -1,9 +1,10 @@
 """The files of a compiled model."""
 
+import zlib
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import load_file
+from safetensors.numpy import load_file, save
 from tokenizers import Tokenizer
 
 from spacy_causal.errors import ModelError
@@ -28,7 +29,16 @@ def read_folder(folder: Path) -> tuple[Manifest, Encoder, Arrays, Tokenizer]:
         tokenizer = Tokenizer.from_file(str(path))
     except Exception as error:  # tokenizers raises bare Exceptions.
         raise damaged(path, error) from error
+    if manifest.checksum != _checksum(arrays):
+        raise damaged(folder / WEIGHTS, "its checksum is not the manifest's")
     return manifest, manifest.encoder, arrays, tokenizer
+
+
+def write_folder(folder: Path, manifest: Manifest, arrays: Arrays, tokenizer: Tokenizer) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / WEIGHTS).write_bytes(save(arrays))
+    tokenizer.save(str(folder / TOKENIZER), pretty=False)
+    manifest.model_copy(update={"checksum": _checksum(arrays)}).write(folder)
 
 
 def restore(arrays: Arrays, name: str) -> np.ndarray:
@@ -36,3 +46,10 @@ def restore(arrays: Arrays, name: str) -> np.ndarray:
     if name + SCALE in arrays:
         return arrays[name] * arrays[name + SCALE][:, None]
     return arrays[name]
+
+
+def _checksum(arrays: Arrays) -> int:
+    checksum = 0
+    for name in sorted(arrays):
+        checksum = zlib.crc32(arrays[name].data, checksum)
+    return checksum

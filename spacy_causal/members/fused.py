@@ -23,10 +23,11 @@ class FusedMember:
     ):
         self.members = members
         self.weights = weights
-        if threshold is None:
-            own = {members[name].threshold for name, weight in weights.items() if weight}
-            threshold = own.pop() if len(own) == 1 else None
-        self.threshold = DEFAULT_THRESHOLD if threshold is None else threshold
+        own = {members[name].threshold for name, weight in weights.items() if weight}
+        agreed = own.pop() if len(own) == 1 else None
+        self.own_threshold = DEFAULT_THRESHOLD if agreed is None else agreed
+        """The threshold that the members share, if they do."""
+        self.threshold = self.own_threshold if threshold is None else threshold
         able = [name for name, member in members.items() if member.gives_relations]
         self._relater = max(able, key=weights.__getitem__, default=None)
         self.gives_relations = self._relater is not None

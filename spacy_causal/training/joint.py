@@ -25,7 +25,7 @@ from spacy_causal.training.network import JointNetwork, Output
 
 UNKNOWN = -100
 POINTER_WEIGHT = 0.15
-EXIT_WEIGHT = 0.15
+EXIT_WEIGHT = 0.1
 log = logging.getLogger("spacy_causal")
 
 

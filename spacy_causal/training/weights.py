@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 import torch
-from safetensors.numpy import save_file
 
-from spacy_causal.manifest import TOKENIZER, WEIGHTS, Encoder, Head, Manifest
-from spacy_causal.members.folder import SCALE, read_folder, restore
+from spacy_causal.manifest import Encoder, Head, Manifest
+from spacy_causal.members.folder import SCALE, read_folder, restore, write_folder
 from spacy_causal.training.network import JointNetwork, build_bert
 
 # Products of 8-bit weights and 8-bit activations saturate on AVX2 processors without VNNI.
@@ -18,7 +17,7 @@ EMBEDDING_LEVELS = 127
 
 def save(
     network: JointNetwork, folder: Path, heads: dict[str, Head], about: dict[str, Any]
-) -> Manifest:
+) -> None:
     """Write the encoder in int8, with the named heads."""
     arrays: dict[str, np.ndarray] = {}
     for name, tensor in network.state_dict().items():
@@ -35,12 +34,8 @@ def save(
         attention_heads=config.num_attention_heads,
         norm_epsilon=config.layer_norm_eps,
     )
-    folder.mkdir(parents=True, exist_ok=True)
-    save_file(arrays, folder / WEIGHTS)
-    network.tokenizer.save(str(folder / TOKENIZER), pretty=False)
     manifest = Manifest(encoder=encoder, heads=heads, about=about)
-    manifest.write(folder)
-    return manifest
+    write_folder(folder, manifest, arrays, network.tokenizer)
 
 
 def load(folder: Path) -> tuple[JointNetwork, Manifest]:

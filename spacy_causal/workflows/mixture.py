@@ -1,5 +1,6 @@
 """The labelled data behind the bundled model, with every test sentence kept out."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +9,10 @@ from spacy_causal.corpora.splits import carve, without_leaks
 from spacy_causal.records import Passage
 
 VALIDATION_PERCENT = 8
+CNC_DEV = "cnc/V2/dev_subtask2_grouped.csv"
+DENIALS_DEV = "ccnc/dev.jsonl"
+TRIAL = "fincausal/fnp2020-fincausal-task1.csv"
+TRIAL_SPANS = "fincausal/fnp2020-fincausal-task2.csv"
 
 
 @dataclass(frozen=True)
@@ -18,9 +23,7 @@ class Split:
 
 def news(data: Path) -> tuple[Split, Split]:
     """The Causal News Corpus, and the denials made from it."""
-    test = read_cnc(data / "cnc/V2/dev_subtask2_grouped.csv") + read_denials(
-        data / "ccnc/dev.jsonl"
-    )
+    test = _news_tests(data)
     published = read_cnc(data / "cnc/V2/train_subtask2_grouped.csv")
     denials = read_denials(data / "ccnc/train.jsonl")
     train, validation = carve(without_leaks(published, test), VALIDATION_PERCENT)
@@ -36,9 +39,9 @@ def news(data: Path) -> tuple[Split, Split]:
     )
 
 
-def written(folder: Path, lines: int | None = None) -> Split:
+def written(files: Iterable[Path], lines: int | None = None) -> Split:
     """The project's model-labelled sentences: the first `lines` of each file."""
-    passages = [p for path in sorted(folder.glob("*.txt")) for p in read_tagged(path)[:lines]]
+    passages = [p for path in files for p in read_tagged(path)[:lines]]
     return Split(*carve(passages, VALIDATION_PERCENT // 2))
 
 
@@ -48,5 +51,14 @@ def finance(data: Path) -> Split:
     practice = read_fincausal(
         folder / "fnp2020-fincausal2-task1.csv", folder / "fnp2020-fincausal2-task2.csv"
     )
-    practice = without_leaks(practice, read_fincausal(folder / "fnp2020-fincausal-task1.csv"))
+    practice = without_leaks(practice, read_fincausal(data / TRIAL))
     return Split(*carve((p for p in practice if p.text.strip()), VALIDATION_PERCENT))
+
+
+def tests(data: Path) -> list[Passage]:
+    """Every passage that a published score is measured on."""
+    return _news_tests(data) + read_fincausal(data / TRIAL)
+
+
+def _news_tests(data: Path) -> list[Passage]:
+    return read_cnc(data / CNC_DEV) + read_denials(data / DENIALS_DEV)

@@ -1,0 +1,59 @@
+"""Fitting a head's probabilities and early exits on text that it was not trained on."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from spacy_causal.fusion import calibrated
+from spacy_causal.manifest import Calibration, Exit, Head
+from spacy_causal.records import Passage
+from spacy_causal.training.joint import logits
+from spacy_causal.training.network import JointNetwork
+
+LOST_BY_EXITS = 0.005
+"""The share of the full network's claims that all exits together may lose."""
+HIGHEST_EXIT = 0.25
+_FEWEST_CLAIMS = 200
+
+
+def fit_head(
+    network: JointNetwork,
+    name: str,
+    head: Head,
+    labelled: Sequence[Passage],
+    unlabelled: Sequence[str] = (),
+) -> Head:
+    """`head` with its calibration fitted to `labelled`, and exits fitted to all the text."""
+    texts = [*(passage.text for passage in labelled), *unlabelled]
+    found = logits(network, name, texts, head.window)
+    calibration = platt(found[: len(labelled), -1], np.array([p.label for p in labelled]))
+    layers = list(map(int, network.heads[name].exits))
+    exits = fit_exits(layers, found[:, :-1], calibrated(found[:, -1], calibration), head.threshold)
+    return head.model_copy(update={"calibration": calibration, "exits": exits})
+
+
+def platt(found: np.ndarray, targets: np.ndarray) -> Calibration:
+    """The scale and shift that best turn logits into `targets`, which may be probabilities."""
+    regression = LogisticRegression(C=10).fit(
+        np.tile(found, 2)[:, None],
+        np.repeat([1, 0], len(found)),
+        sample_weight=np.concatenate([targets, 1 - targets]),
+    )
+    return Calibration(scale=regression.coef_.item(), shift=regression.intercept_.item())
+
+
+def fit_exits(
+    layers: Sequence[int], early: np.ndarray, final: np.ndarray, threshold: float
+) -> list[Exit]:
+    """Exits from [text, layer] logits. Each loses an equal part of what may be lost."""
+    claims = final >= threshold
+    if claims.sum() < _FEWEST_CLAIMS:
+        return []  # Too few to tell what an exit would lose.
+    exits = []
+    for layer, column in zip(layers, early.T, strict=True):
+        calibration = platt(column, final)
+        limit = np.quantile(calibrated(column[claims], calibration), LOST_BY_EXITS / len(layers))
+        below = min(float(limit), HIGHEST_EXIT, threshold)
+        exits.append(Exit(layer=layer, below=below, **calibration.model_dump()))
+    return exits

@@ -1,0 +1,77 @@
+"""A teacher's labels, kept by the hash of each sentence and with none of its text."""
+
+import hashlib
+import logging
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+from spacy.language import Language
+
+from spacy_causal.errors import check_version
+from spacy_causal.manifest import POINTERS, SLOTS
+from spacy_causal.records import Link, Passage, Prediction
+
+FORMAT = 1
+SPANS_FROM = 0.3
+"""The teacher's threshold: below this probability its spans are not worth learning."""
+_SAVE_EVERY = 2000
+log = logging.getLogger("spacy_causal")
+
+
+def text_hash(text: str) -> int:
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest())
+
+
+class TeacherLabels:
+    """Labels that are read from `path` if it exists, and written there as they are made."""
+
+    def __init__(self, path: Path | None = None):
+        self._path = path
+        self._known = _read(path) if path and path.exists() else {}
+
+    def add(self, sentences: Sequence[str], teacher: Language) -> None:
+        """Label the sentences that are new. `teacher` scores each Doc as one passage."""
+        new = [text for text in sentences if text_hash(text) not in self._known]
+        for count, (text, doc) in enumerate(zip(new, teacher.pipe(new), strict=True), 1):
+            _, judgement = doc._.causal.judged[0]
+            self._known[text_hash(text)] = Prediction(judgement.probability, judgement.links)
+            if count % _SAVE_EVERY == 0 or count == len(new):
+                log.info("The teacher has labelled %d of %d sentences", count, len(new))
+                if self._path:
+                    _write(self._path, self._known)
+
+    def passages(self, sentences: Iterable[str]) -> list[Passage]:
+        """Those of the sentences that have a label."""
+        found = ((text, self._known.get(text_hash(text))) for text in sentences)
+        return [Passage(text, *label) for text, label in found if label]
+
+
+def _write(path: Path, labels: dict[int, Prediction]) -> None:
+    offsets = np.full((len(labels), SLOTS, POINTERS), -1, np.int16)
+    for row, label in enumerate(labels.values()):
+        for slot, link in enumerate(label.links[:SLOTS]):
+            offsets[row, slot, : len(link.flat)] = link.flat
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_suffix(".partial.npz")
+    np.savez_compressed(
+        partial,
+        format=FORMAT,
+        hashes=np.array(list(labels), np.uint64),
+        probabilities=np.array([label.probability for label in labels.values()], np.float16),
+        offsets=offsets,
+    )
+    partial.replace(path)
+
+
+def _read(path: Path) -> dict[int, Prediction]:
+    with np.load(path) as file:
+        check_version(str(path), int(file["format"]), FORMAT)
+        columns = [file[name].tolist() for name in ("hashes", "probabilities", "offsets")]
+    return {
+        key: Prediction(
+            probability,
+            tuple(Link.from_flat([n for n in slot if n >= 0]) for slot in slots if slot[0] >= 0),
+        )
+        for key, probability, slots in zip(*columns, strict=True)
+    }
