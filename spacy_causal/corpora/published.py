@@ -9,7 +9,7 @@ from spacy_causal.corpora.markup import parse_tagged
 from spacy_causal.corpora.tables import read_rows
 from spacy_causal.records import Link, Offsets, Passage
 
-_DENIED = 2
+_CAUSAL, _DENIED = 1, 2
 
 
 def read_cnc(path: Path) -> list[Passage]:
@@ -24,20 +24,25 @@ def read_cnc(path: Path) -> list[Passage]:
     return passages
 
 
-def read_denials(path: Path) -> list[Passage]:
-    """The Countercausal News Corpus sentences that only deny a link.
+def read_countercausal(path: Path) -> tuple[list[Passage], list[Passage]]:
+    """A Countercausal News Corpus file: all its sentences, and those that only deny a link.
 
     Each has the id of the Causal News Corpus sentence that it was made from.
     """
-    return [
-        Passage(
-            re.sub(r"</?e\d+>", "", row["text"]),
-            0.0,
-            id=row["index"].removeprefix("ccnc_").rpartition("_")[0],
-        )
-        for row in read_rows(path)
-        if {relation["relationship"] for relation in row["relations"]} == {_DENIED}
-    ]
+    passages, denials = [], []
+    for row in read_rows(path):
+        kinds = {relation["relationship"] for relation in row["relations"]}
+        index = str(row["index"]).removeprefix("ccnc_").rpartition("_")[0]
+        text = re.sub(r"</?e\d+>", "", row["text"])
+        passages.append(Passage(text, float(_CAUSAL in kinds), id=index))
+        if kinds == {_DENIED}:
+            denials.append(passages[-1])
+    return passages, denials
+
+
+def read_denials(path: Path) -> list[Passage]:
+    """The Countercausal News Corpus sentences that only deny a link."""
+    return read_countercausal(path)[1]
 
 
 def read_fincausal_spans(path: Path) -> list[Passage]:
@@ -45,7 +50,7 @@ def read_fincausal_spans(path: Path) -> list[Passage]:
     links: dict[tuple[str, str], list[Link]] = defaultdict(list)
     for row in read_rows(path):
         text = row["text"]
-        cause, effect = (_locate(text, row[role]) for role in ("cause", "effect"))
+        cause, effect = (locate(text, row[role]) for role in ("cause", "effect"))
         if cause and effect:
             links[".".join(row["index"].split(".")[:2]), text].append(Link(cause, effect))
     return [
@@ -69,7 +74,7 @@ def read_tagged(path: Path) -> list[Passage]:
     return [parse_tagged(line.split(" ||| ")) for line in lines]
 
 
-def _locate(text: str, part: str) -> Offsets | None:
+def locate(text: str, part: str) -> Offsets | None:
     # The published offset columns are often a character or two out.
     part = part.strip()
     start = text.find(part)

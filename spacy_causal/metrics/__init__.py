@@ -2,6 +2,7 @@
 
 from spacy_causal.metrics.spans import fincausal_spans, span_scores
 from spacy_causal.metrics.verdicts import (
+    auc,
     best_threshold,
     calibration_error,
     classification,
@@ -13,6 +14,7 @@ from spacy_causal.metrics.verdicts import (
 )
 
 __all__ = [
+    "auc",
     "best_threshold",
     "calibration_error",
     "classification",

@@ -43,20 +43,21 @@ def fincausal_spans(
 ) -> dict[str, float]:
     """FinCausal task 2: weighted f1 over tokens labelled cause, effect or neither, and exact_match.
 
-    Each gold relation is scored against the unused prediction that agrees with it best.
+    Gold relations are paired with predictions, those that agree most going first.
     """
     table = np.zeros((3, 3))
     exact = []
     for passage, links in zip(gold, predicted, strict=True):
         tokens = _tokens(passage.text)
-        unused = [_tags(link, tokens) for link in links]
-        for link in passage.links:
-            wanted = _tags(link, tokens)
-            given = np.zeros(len(tokens), int)
-            if unused:
-                given = unused.pop(int(np.argmax([(tags == wanted).sum() for tags in unused])))
-            np.add.at(table, (wanted, given), 1)
-            exact.append((wanted == given).all())
+        wanted = [_tags(link, tokens) for link in passage.links]
+        given = [_tags(link, tokens) for link in links]
+        given += [np.zeros(len(tokens), int)] * (len(wanted) - len(given))
+        while wanted:
+            agreement = np.array([[(one == other).sum() for other in given] for one in wanted])
+            row, column = np.unravel_index(agreement.argmax(), agreement.shape)
+            one, other = wanted.pop(row), given.pop(column)
+            np.add.at(table, (one, other), 1)
+            exact.append((one == other).all())
     support = table.sum(axis=1)
     f1 = 2 * table.diagonal() / np.maximum(support + table.sum(axis=0), 1)
     return {"f1": float(np.average(f1, weights=support)), "exact_match": float(np.mean(exact))}

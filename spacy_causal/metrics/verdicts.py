@@ -39,15 +39,24 @@ def difference(
     return {name: _middle(one[name] - other[name]) for name in one}
 
 
+def auc(gold: ArrayLike, probabilities: ArrayLike) -> float:
+    """The chance that a causal row outscores another row. A tie counts for half."""
+    _, causal, other = _tally(gold, probabilities)
+    return float(causal @ (other.cumsum() - other / 2) / (causal.sum() * other.sum()))
+
+
 def best_threshold(gold: ArrayLike, probabilities: ArrayLike, score: str = "f1") -> float:
-    """The threshold that maximises `score`: midway between two neighbouring probabilities."""
-    values, group = np.unique(np.asarray(probabilities, float), return_inverse=True)
-    causal = np.bincount(group, np.asarray(gold, bool))
-    other = np.bincount(group) - causal
+    """The threshold that maximises `score`: midway between two neighbouring probabilities.
+
+    `gold` may hold probabilities too, which gives the threshold with the best expected counts.
+    """
+    values, causal, other = _tally(gold, probabilities)
     missed, rejected = causal.cumsum() - causal, other.cumsum() - other
     counts = np.stack([rejected, other.sum() - rejected, missed, causal.sum() - missed], axis=-1)
     best = int(_scores(counts)[score].argmax())
-    return float(values[max(best - 1, 0) : best + 1].mean())
+    below = values[max(best - 1, 0)]
+    midway = (below + values[best]) / 2
+    return float(midway if midway > below else values[best])
 
 
 def reliability(gold: ArrayLike, probabilities: ArrayLike) -> list[dict[str, float]]:
@@ -71,6 +80,13 @@ def calibration_error(gold: ArrayLike, probabilities: ArrayLike) -> float:
     bins = reliability(gold, probabilities)
     gaps = [abs(row["probability"] - row["causal"]) for row in bins]
     return float(np.average(gaps, weights=[row["n"] for row in bins]))
+
+
+def _tally(gold: ArrayLike, probabilities: ArrayLike) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The distinct probabilities in rising order, and how many causal and other rows have each."""
+    values, group = np.unique(np.asarray(probabilities, float), return_inverse=True)
+    causal = np.bincount(group, np.asarray(gold, float))
+    return values, causal, np.bincount(group) - causal
 
 
 def _cells(gold: ArrayLike, predicted: ArrayLike) -> np.ndarray:

@@ -1,0 +1,95 @@
+"""A model's answers for labelled texts, each scored as one passage."""
+
+import copy
+import logging
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import spacy
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from spacy_causal.component import CausalFusion
+from spacy_causal.corpora.splits import fingerprint
+from spacy_causal.errors import InputError, SettingError
+from spacy_causal.manifest import MANIFEST, Manifest
+from spacy_causal.members.sources import BUNDLED_MODELS, model_setting
+from spacy_causal.records import Judgement, Link, Passage
+
+Model = Language | str | Path
+"""A pipeline with `causal_fusion`, the name of a bundled model, or a model folder."""
+TRAINED_ON = "trained_on"
+"""In an adapted model's `about`: the `text_key` of every row that it learned from."""
+_CHUNK = 1000
+log = logging.getLogger("spacy_causal")
+
+
+def text_key(text: str) -> str:
+    return f"{fingerprint(text):016x}"
+
+
+class Judge:
+    def __init__(self, model: Model, threshold: float | None = None):
+        if isinstance(model, Language):
+            found = [part for _, part in model.pipeline if isinstance(part, CausalFusion)]
+            if not found:
+                raise SettingError('Nothing to evaluate: add "causal_fusion" to the pipeline.')
+            if threshold is not None:
+                raise SettingError("A pipeline has its own threshold. Set it in causal_fusion.")
+            self._component = copy.copy(found[-1])
+            self._component.unit = "doc"
+        else:
+            members = model_setting(model)
+            self._component = CausalFusion(
+                spacy.blank("en"), members=members, unit="doc", threshold=threshold
+            )
+        fusion = self._component.fusion
+        self.name = " + ".join(fusion.members) if isinstance(model, Language) else str(model)
+        self.threshold = fusion.threshold
+        self.gives_relations = fusion.gives_relations
+        self.trained_on = _trained_on(model)
+
+    def seen(self, passages: Sequence[Passage]) -> int:
+        """How many of the passages the model was adapted on."""
+        return sum(text_key(passage.text) in self.trained_on for passage in passages)
+
+    def judge(self, passages: Sequence[Passage], relations: bool = False) -> list[Judgement]:
+        """The verdicts at the model's threshold."""
+        self._component.relations = relations
+        return [
+            judged[0][1]
+            for docs in self._docs(passages)
+            for judged in self._component.predict(docs)
+        ]
+
+    def links(self, passages: Sequence[Passage]) -> list[tuple[Link, ...]]:
+        """The relations at threshold 0: those given if the passage is known to be causal."""
+        return [
+            prediction.links
+            for docs in self._docs(passages)
+            for prediction in self._component.fusion.predict(
+                [doc[:] for doc in docs], np.zeros(len(docs))
+            )
+        ]
+
+    def _docs(self, passages: Sequence[Passage]) -> Iterator[list[Doc]]:
+        nlp = self._component.nlp
+        for passage in passages:
+            if len(passage.text) > nlp.max_length:
+                raise InputError(
+                    f"The text of {passage.id or 'a passage'} has {len(passage.text):,} "
+                    f"characters, and the limit is {nlp.max_length:,}. Give each sentence a row."
+                )
+        for start in range(0, len(passages), _CHUNK):
+            if start:
+                log.info("%s: scored %d of %d rows", self.name, start, len(passages))
+            yield [nlp.make_doc(passage.text) for passage in passages[start : start + _CHUNK]]
+
+
+def _trained_on(model: Model) -> set[str]:
+    if isinstance(model, Language) or model in BUNDLED_MODELS:
+        return set()
+    folder = Path(model).expanduser()
+    about = Manifest.read(folder).about if (folder / MANIFEST).exists() else {}
+    return set(about.get(TRAINED_ON, ()))
