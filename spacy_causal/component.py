@@ -1,6 +1,5 @@
 """The `causal_fusion` pipeline component."""
 
-import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -17,6 +16,7 @@ from spacy.training import Example
 
 from spacy_causal import storage
 from spacy_causal.errors import SettingError
+from spacy_causal.folders import staged
 from spacy_causal.manifest import Manifest
 from spacy_causal.members.fused import FusedMember, member_folder
 from spacy_causal.members.protocol import Hardware, Member
@@ -125,21 +125,13 @@ class CausalFusion(Pipe):
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         """Write every member that is not a component of the pipeline itself."""
-        path = Path(path)
         fusion = self.fusion  # Opened first, in case it is read from the folder it replaces.
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-            new = Path(scratch, "new")
+        with staged(Path(path), replace=True) as new:
             Manifest(kind="fusion", members=fusion.weights, threshold=fusion.threshold).write(new)
             for position, (name, source) in enumerate(self._sources.items()):
                 if not source.component:
                     member_folder(new, position).mkdir(parents=True)
                     fusion.members[name].to_disk(member_folder(new, position))
-            path.mkdir(exist_ok=True)
-            for part in new.iterdir():
-                if (path / part.name).is_dir():
-                    shutil.rmtree(path / part.name)
-                part.replace(path / part.name)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "CausalFusion":
         for position, name in enumerate(Manifest.read(Path(path)).members):

@@ -1,13 +1,32 @@
 """Plain text as sentences to distil on."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
+from pathlib import Path
 
 from spacy_causal.corpora.splits import fingerprint
+from spacy_causal.corpora.tables import read_rows
+from spacy_causal.errors import InputError
 from spacy_causal.sentences import sentence_starts
 
 LONGEST = 450
 """Characters. Longer sentences are mostly tables and lists, and cost the most."""
+
+
+def read_texts(
+    paths: Iterable[Path],
+    field: str = "text",
+    *,
+    encoding: str = "utf-8",
+    format: str | None = None,
+) -> Iterator[str]:
+    field = field.strip().lower()
+    for path in paths:
+        for row in read_rows(path, [field], encoding=encoding, format=format):
+            text = row[field] or ""
+            if not isinstance(text, str):
+                raise InputError(f"{row.where}: '{field}' is not text. Check --text-field.")
+            yield text
 
 
 def distinct_sentences(documents: Iterable[str]) -> list[str]:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import spacy
-import torch
 from spacy.language import Language
 
 from spacy_causal.corpora.splits import carve
@@ -18,7 +17,7 @@ from spacy_causal.members.sources import BUNDLED_MODELS, model_setting
 from spacy_causal.training import weights
 from spacy_causal.training.calibration import fit_head
 from spacy_causal.training.joint import Recipe, Source, logits, train
-from spacy_causal.training.network import JointNetwork, best_device, from_pretrained
+from spacy_causal.training.network import JointNetwork, best_device, new_network
 from spacy_causal.training.teacher_labels import SPANS_FROM, TeacherLabels
 
 FEWEST_SENTENCES = 100
@@ -32,14 +31,6 @@ def open_teacher(model: str | Path) -> Language:
     config = {"members": model_setting(model), "unit": "doc", "threshold": SPANS_FROM}
     teacher.add_pipe("causal_fusion", config=config)
     return teacher
-
-
-def new_student(encoder: str, heads: Iterable[str]) -> JointNetwork:
-    """A network with an exit after every layer but the last."""
-    torch.manual_seed(0)
-    pretrained = from_pretrained(encoder, {})
-    exits = range(1, pretrained.bert.config.num_hidden_layers)
-    return JointNetwork(pretrained.bert, pretrained.tokenizer, dict.fromkeys(heads, exits))
 
 
 def distil(
@@ -85,4 +76,4 @@ def _start(student: str) -> tuple[JointNetwork, str]:
     if Path(student, MANIFEST).exists():
         network, manifest = weights.load(Path(student))
         return network, next(iter(manifest.heads))
-    return new_student(student, ["distilled"]), "distilled"
+    return new_network(student, ["distilled"]), "distilled"

@@ -38,7 +38,7 @@ def fit(
     """
     optimizer = torch.optim.AdamW(groups, weight_decay=0.0, fused=True)
     rates = [group["lr"] for group in optimizer.param_groups]
-    done = _restore(checkpoint, network, optimizer) if checkpoint and checkpoint.exists() else 0
+    done = restore(checkpoint, network, optimizer) if checkpoint and checkpoint.exists() else 0
     steps = sum(map(len, epochs))
     step = sum(map(len, epochs[:done]))
     for epoch in range(done, len(epochs)):
@@ -80,7 +80,8 @@ def _save(path: Path, network: nn.Module, optimizer: torch.optim.Optimizer, epoc
     partial.replace(path)
 
 
-def _restore(path: Path, network: nn.Module, optimizer: torch.optim.Optimizer) -> int:
+def restore(path: Path, network: nn.Module, optimizer: torch.optim.Optimizer | None = None) -> int:
+    """Load a checkpoint, and return the number of epochs behind it."""
     with safe_open(path, "pt") as file:
         metadata = file.metadata()
     check_version(str(path), int(metadata["format"]), CHECKPOINT_FORMAT)
@@ -89,7 +90,8 @@ def _restore(path: Path, network: nn.Module, optimizer: torch.optim.Optimizer) -
         owner, name = key.split("/")
         owners.setdefault(owner, {})[name] = value
     network.load_state_dict(owners.pop("network"))
-    state = {int(index): values for index, values in owners.items()}
-    optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
-    log.info("Carrying on from %s, after epoch %s", path, metadata["epochs"])
+    if optimizer:
+        state = {int(index): values for index, values in owners.items()}
+        optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
+        log.info("Carrying on from %s, after epoch %s", path, metadata["epochs"])
     return int(metadata["epochs"])

@@ -1,6 +1,6 @@
 """The joint network: one encoder, and for each question a verdict and up to three relations."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import torch
@@ -69,9 +69,13 @@ class JointNetwork(nn.Module):
         self.bert.encoder.layer[:layers].requires_grad_(False)
 
 
-def from_pretrained(name: str, exits: dict[str, Sequence[int]]) -> JointNetwork:
-    tokenizer = plain_tokenizer(AutoTokenizer.from_pretrained(name).backend_tokenizer)
-    return JointNetwork(as_bert(AutoModel.from_pretrained(name)), tokenizer, exits)
+def new_network(encoder: str, heads: Iterable[str], exits: bool = True) -> JointNetwork:
+    """A pretrained encoder with new heads, and with `exits` after every layer but the last."""
+    torch.manual_seed(0)
+    tokenizer = plain_tokenizer(AutoTokenizer.from_pretrained(encoder).backend_tokenizer)
+    bert = as_bert(AutoModel.from_pretrained(encoder))
+    layers = range(1, bert.config.num_hidden_layers if exits else 1)
+    return JointNetwork(bert, tokenizer, dict.fromkeys(heads, layers))
 
 
 def plain_tokenizer(tokenizer: Tokenizer) -> Tokenizer:

@@ -6,17 +6,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from spacy_causal.corpora.splits import fingerprint
-from spacy_causal.corpora.tables import read_rows
-from spacy_causal.corpora.unlabelled import distinct_sentences
+from spacy_causal.corpora.unlabelled import distinct_sentences, read_texts
 from spacy_causal.records import Passage
-from spacy_causal.workflows import mixture
+from spacy_causal.workflows.bundled import mixture
 
 _JOINT = re.compile(
     r" (?=(?:,|after|against|and|as|because|before|but|demanding|during|following|for|over|to"
     r"|when|which|while|who) )"
 )
 _RECOMBINED = 6000
-MOST_FROM_A_FILE = 6000
+MOST_FROM_A_FILE = 7500
 
 
 def corpora(data: Path, texts: Sequence[Path]) -> list[list[str]]:
@@ -25,11 +24,10 @@ def corpora(data: Path, texts: Sequence[Path]) -> list[list[str]]:
     finance = mixture.finance(data)
     held_out = [*mixture.tests(data), *cnc.validation, *denials.validation, *finance.validation]
     banned = {fingerprint(text) for text in distinct_sentences(p.text for p in held_out)}
-    blind = [row["text"] for row in read_rows(data / "fincausal/task1_blind.csv")]
     limited = [
         (recombine(cnc.train + denials.train, random.Random(0)), 5000),
-        ([passage.text for passage in finance.train] + blind, 8000),
-        *(([row["text"] for row in read_rows(path)], MOST_FROM_A_FILE) for path in texts),
+        ([passage.text for passage in finance.train] + mixture.blind(data), 8000),
+        *((list(read_texts([path])), MOST_FROM_A_FILE) for path in texts),
     ]
     return [
         [text for text in distinct_sentences(documents) if fingerprint(text) not in banned][:most]

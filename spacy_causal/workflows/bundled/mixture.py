@@ -6,6 +6,7 @@ from pathlib import Path
 
 from spacy_causal.corpora.published import read_cnc, read_denials, read_fincausal, read_tagged
 from spacy_causal.corpora.splits import carve, without_leaks
+from spacy_causal.corpora.unlabelled import read_texts
 from spacy_causal.records import Passage
 
 VALIDATION_PERCENT = 8
@@ -53,6 +54,11 @@ def finance(data: Path) -> Split:
     )
     practice = without_leaks(practice, read_fincausal(data / TRIAL))
     return Split(*carve((p for p in practice if p.text.strip()), VALIDATION_PERCENT))
+
+
+def blind(data: Path) -> list[str]:
+    """The FinCausal passages that have no labels."""
+    return list(read_texts([data / "fincausal/task1_blind.csv"]))
 
 
 def tests(data: Path) -> list[Passage]:

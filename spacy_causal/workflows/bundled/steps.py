@@ -1,6 +1,5 @@
-"""Rebuilding the bundled model: `python -m spacy_causal.workflows.bundled STEP`."""
+"""The recipe of the bundled model: a teacher, its labels, and a student."""
 
-import logging
 from pathlib import Path
 from typing import Annotated
 
@@ -10,37 +9,34 @@ from spacy_causal.corpora.splits import carve
 from spacy_causal.manifest import Head
 from spacy_causal.training import weights
 from spacy_causal.training.calibration import fit_head
-from spacy_causal.training.distil import new_student, open_teacher
+from spacy_causal.training.distil import open_teacher
 from spacy_causal.training.joint import Recipe, Source, train
-from spacy_causal.training.network import best_device, from_pretrained
+from spacy_causal.training.network import best_device, new_network
 from spacy_causal.training.teacher_labels import TeacherLabels
-from spacy_causal.workflows import mixture, teacher_text
+from spacy_causal.workflows.bundled import mixture, teacher_text
 
 SENTENCES = Path("assets/sentences")
 TEACHER_FILES = ("connectives", "denials", "everyday", "markets", "newswire", "reference")
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 Texts = Annotated[list[Path] | None, typer.Argument(help="Files of plain text")]
 
 
-@app.command()
 def teacher(data: Path, output: Path, encoder: str = "roberta-base") -> None:
     """Train the joint teacher."""
     cnc, denials = mixture.news(data)
     written = mixture.written([SENTENCES / f"{name}.txt" for name in TEACHER_FILES], lines=270)
-    network = from_pretrained(encoder, {"news": ()}).to(best_device())
+    network = new_network(encoder, ["news"], exits=False).to(best_device())
     network.freeze(network.bert.config.num_hidden_layers // 3)
     sources = [
         Source("news", cnc.train),
         Source("news", denials.train, 500),
         Source("news", written.train, 800),
     ]
-    train(network, sources, Recipe(4, rate=5e-5, window=128), _checkpoint(output))
+    train(network, sources, Recipe(4, rate=5e-5, window=128), checkpoint_of(output))
     head = fit_head(network, "news", Head(), cnc.validation + denials.validation)
     weights.save(network, output, {"news": head}, {"encoder": encoder})
 
 
-@app.command()
 def label(data: Path, teacher: Path, labels: Path, texts: Texts = None) -> None:
     """Add the teacher's labels of each corpus to the file `labels`."""
     known, nlp = TeacherLabels(labels), open_teacher(teacher)
@@ -48,7 +44,6 @@ def label(data: Path, teacher: Path, labels: Path, texts: Texts = None) -> None:
         known.add(sentences, nlp)
 
 
-@app.command()
 def student(
     data: Path,
     labels: Path,
@@ -73,15 +68,16 @@ def student(
         Source("finance", causal, len(causal) * 3 // 2),
         Source("finance", other, len(other) // 4),
     ]
-    network = new_student(encoder, ["news", "finance"]).to(best_device())
+    network = new_network(encoder, ["news", "finance"]).to(best_device())
     network.freeze(0)
     train(
-        network, sources, Recipe(4, rate=2e-4, head_rate=1e-3, batch_size=32), _checkpoint(output)
+        network, sources, Recipe(4, rate=2e-4, head_rate=1e-3, batch_size=32), checkpoint_of(output)
     )
     unseen = [passage.text for passage in taught.validation + written.validation]
+    blind = mixture.blind(data)[::2]
     heads = {
         "news": fit_head(network, "news", Head(), cnc.validation + denials.validation, unseen),
-        "finance": fit_head(network, "finance", Head(window=256), finance.validation),
+        "finance": fit_head(network, "finance", Head(window=256), finance.validation, blind),
     }
     sizes = {
         "cnc": cnc,
@@ -90,15 +86,9 @@ def student(
         "teacher_labelled": taught,
         "fincausal": finance,
     }
-    trained_on = {name: len(split.train) for name, split in sizes.items()}
-    weights.save(network, output, heads, {"encoder": encoder, "trained_on": trained_on})
+    counts = {name: len(split.train) for name, split in sizes.items()}
+    weights.save(network, output, heads, {"encoder": encoder, "data": counts})
 
 
-def _checkpoint(output: Path) -> Path:
+def checkpoint_of(output: Path) -> Path:
     return output.with_name(f"{output.name}-checkpoint.safetensors")
-
-
-if __name__ == "__main__":
-    logging.basicConfig(format="%(asctime)s %(message)s")
-    logging.getLogger("spacy_causal").setLevel(logging.INFO)
-    app()
