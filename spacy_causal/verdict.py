@@ -8,6 +8,7 @@ from typing import Any
 from spacy.tokens import Doc, Span
 
 from spacy_causal import storage
+from spacy_causal.highlight import notebook_html
 from spacy_causal.records import Judgement, Offsets
 
 ROLES = ("cause", "effect", "signal")
@@ -74,6 +75,9 @@ class Verdict:
             f"Verdict(causal={bool(self)}, probability={self.probability:.3f}, "
             f"relations={self.relations})"
         )
+
+    def _repr_html_(self) -> str:
+        return notebook_html([(sentence.text, judgement) for sentence, judgement in self.judged])
 
 
 def get_verdict(within: Doc | Span) -> Verdict | None:
