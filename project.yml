@@ -1,8 +1,127 @@
 title: spacy-causal
+description: Reproduce the transformer fusion paper with `spacy project run all`. See docs/fusion-paper.md.
 
+# To change one for a run, name the folder too: spacy project run all . --vars.corpus V2
 vars:
   # A folder to copy the assets from, laid out like assets/downloads. Empty means download them.
   data: ""
+  # auto, a GPU's number, or -1 for the CPU.
+  gpu: auto
+
+  # The fusion paper. An encoder is a Hugging Face name or a folder.
+  roberta: roberta-base
+  twitter: cardiffnlp/twitter-roberta-base-sentiment
+  # The roberta member's share. The twitter member has the rest.
+  weight: 0.6
+  # The Causal News Corpus: V1, as in the paper, or V2.
+  corpus: V1
+  # train, or train+dev for the paper's final system, which has no dev score.
+  train_on: train
+  # For `submit`: a table with a `text` column.
+  unlabelled: ""
+
+workflows:
+  all:
+    - fetch-cnc
+    - convert
+    - train-roberta
+    - train-twitter
+    - score
+    - sweep
+    - assemble
+    - evaluate
+    - package
+
+# A command with outputs is skipped while its script, deps and outputs are unchanged.
+# Only the slow ones have any.
+commands:
+  - name: fetch-cnc
+    help: Fetch the Causal News Corpus and verify it
+    script:
+      - python -m spacy_causal.workflows.fetch cnc/${vars.corpus} --data "${vars.data}"
+
+  - name: convert
+    help: Write the corpus as DocBins, with no dev sentence in train
+    script:
+      - python -m spacy_causal.workflows.fusion convert ${vars.corpus}
+    deps:
+      - assets/downloads/cnc/${vars.corpus}/train_subtask1.csv
+      - assets/downloads/cnc/${vars.corpus}/dev_subtask1.csv
+
+  - name: train-roberta
+    help: Train the roberta member
+    script:
+      - python -m spacy_causal.workflows.fusion train roberta "${vars.roberta}" corpus/${vars.corpus}/${vars.train_on}.spacy --gpu=${vars.gpu}
+    deps:
+      - corpus/${vars.corpus}/${vars.train_on}.spacy
+      - configs/textcat.cfg
+      - spacy_causal/training/batching.py
+      - spacy_causal/training/textcat.py
+      - spacy_causal/workflows/fusion/textcats.py
+    outputs:
+      - training/roberta/model-best
+
+  - name: train-twitter
+    help: Train the twitter member
+    script:
+      - python -m spacy_causal.workflows.fusion train twitter "${vars.twitter}" corpus/${vars.corpus}/${vars.train_on}.spacy --gpu=${vars.gpu}
+    deps:
+      - corpus/${vars.corpus}/${vars.train_on}.spacy
+      - configs/textcat.cfg
+      - spacy_causal/training/batching.py
+      - spacy_causal/training/textcat.py
+      - spacy_causal/workflows/fusion/textcats.py
+    outputs:
+      - training/twitter/model-best
+
+  - name: score
+    help: Score dev with each member
+    script:
+      - python -m spacy_causal.workflows.fusion score ${vars.corpus}
+    deps:
+      - corpus/${vars.corpus}/dev.spacy
+      - training/roberta/model-best
+      - training/twitter/model-best
+      - spacy_causal/members/textcat.py
+      - spacy_causal/workflows/fusion/scores.py
+    outputs:
+      - metrics/fusion/probabilities.json
+
+  - name: sweep
+    help: Sweep the fusion weight from 0.1 to 0.9, and plot it
+    script:
+      - python -m spacy_causal.workflows.fusion sweep --weight ${vars.weight}
+    deps:
+      - metrics/fusion/probabilities.json
+
+  - name: assemble
+    help: Write the causal_fusion pipeline to training/fusion
+    script:
+      - python -m spacy_causal.workflows.fusion assemble --weight ${vars.weight}
+    deps:
+      - training/roberta/model-best
+      - training/twitter/model-best
+
+  - name: evaluate
+    help: Write the paper's table for each member and the fusion
+    script:
+      - python -m spacy_causal.workflows.fusion evaluate --weight ${vars.weight}
+    deps:
+      - metrics/fusion/probabilities.json
+
+  - name: package
+    help: Build an installable wheel of the pipeline in packages/
+    script:
+      - python -m spacy_causal.workflows.fusion package
+    deps:
+      - training/fusion
+
+  - name: submit
+    help: Write the shared task's submission for the table in vars.unlabelled
+    script:
+      - python -m spacy_causal.workflows.fusion submit "${vars.unlabelled}"
+    deps:
+      - training/fusion
 
 assets:
   - dest: assets/downloads/cnc/V1/dev_subtask1.csv

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import spacy
 from spacy.language import Language
-from spacy.pipeline import TextCategorizer
+from spacy.pipeline import TextCategorizer, Tok2Vec
+from spacy.pipeline.tok2vec import Tok2VecListener
 from spacy.tokens import Span
 from thinc.api import use_ops
 from thinc.compat import has_cupy_gpu
@@ -46,6 +47,17 @@ class TextcatMember:
             )
         self.column = self.textcat.labels.index(label)
         self._upstream = _upstream(nlp, component)
+        parts = (part for part in (self.textcat, *self._upstream) if hasattr(part, "model"))
+        nodes = (node for part in parts for node in part.model.walk())
+        self.encoder: Any = next((node for node in nodes if hasattr(node, "tokenizer")), None)
+        """The spacy-transformers layer that the textcat reads, if there is one."""
+
+    @property
+    def window(self) -> int:
+        """Word pieces that the encoder reads at once, the two special ones included."""
+        # RoBERTa keeps two of its positions for padding.
+        positions = self.encoder.transformer.config.max_position_embeddings - 2
+        return min(self.encoder.tokenizer.model_max_length, positions)
 
     @classmethod
     def from_path(cls, path: Path, label: str | None, hardware: Hardware) -> "TextcatMember":
@@ -58,9 +70,17 @@ class TextcatMember:
             nlp = load_pipeline(path)
         if hardware.threads:
             _set_torch_threads(hardware.threads)
+        return cls.from_pipeline(nlp, path, label)
+
+    @classmethod
+    def from_pipeline(cls, nlp: Language, path: Path, label: str | None) -> "TextcatMember":
+        """The first textcat that has the label, in the pipeline that was loaded from `path`."""
         names = _textcats(nlp)
         if not names:
-            raise ModelError(f"The pipeline at {path} has no textcat. Name one that has.")
+            raise ModelError(
+                f"The pipeline at {path} has no textcat. Name one that has, "
+                "or a folder written by `spacy-causal export`."
+            )
         wanted = label or DEFAULT_LABEL
         labelled = [name for name in names if wanted in dict(nlp.components)[name].labels]  # type: ignore[attr-defined]
         return cls(nlp, (labelled or names)[0], label)
@@ -83,22 +103,15 @@ class TextcatMember:
 
     def _windows(self, span: Span) -> list[str]:
         text = squeezed(span)
-        models = (getattr(part, "model", None) for part in (self.textcat, *self._upstream))
-        encoders = (n for model in models if model for n in model.walk() if n.name == "transformer")
-        encoder = next(encoders, None)
-        if encoder is None:
+        if self.encoder is None:
             return [text]
-        limit = min(
-            encoder.tokenizer.model_max_length,
-            encoder.transformer.config.max_position_embeddings - 2,
-        )
-        pieces = encoder.tokenizer(
+        pieces = self.encoder.tokenizer(
             text, add_special_tokens=False, return_offsets_mapping=True, verbose=False
         )["offset_mapping"]
-        if len(pieces) <= limit - 2:
+        if len(pieces) <= self.window - 2:
             return [text]
         # A window that starts inside a word may split into a few more pieces.
-        ranges = windows(len(pieces), limit - 6)
+        ranges = windows(len(pieces), self.window - 6)
         return [text[pieces[start][0] : pieces[end - 1][1]] for start, end in ranges]
 
 
@@ -125,7 +138,9 @@ def _upstream(nlp: Language, textcat: str) -> list[Any]:
                 name
                 for name, part in before.items()
                 if node.upstream_name in ("*", name)
-                and textcat in getattr(part, "listening_components", ())
+                # Not `listening_components`, which leaves out a disabled textcat.
+                and hasattr(part, "find_listeners")
+                and isinstance(part, Tok2Vec) == isinstance(node, Tok2VecListener)
             ]
             if not encoders:
                 raise SettingError(

@@ -7,7 +7,7 @@ from spacy.tokens import Doc, Span
 from thinc.api import Dropout, Linear, Model, chain, torch2xp, xp2torch
 from thinc.types import Floats2d
 
-from spacy_causal.errors import require_extra
+from spacy_causal.errors import ModelError, require_extra
 
 
 def build_classifier(
@@ -38,13 +38,27 @@ def build_classifier(
     return model
 
 
+def is_first_token_classifier(model: Model) -> bool:
+    """Whether `build_classifier` made this model."""
+    return any(layer.name == "first_token" for layer in model.layers)
+
+
 def _whole_docs(docs: Iterable[Doc]) -> list[list[Span]]:
     return [[doc[:]] if len(doc) else [] for doc in docs]
 
 
 def _initialize_encoder(model: Model, X: Any = None, Y: Any = None) -> None:
     encoder: Any = model.layers[0]
-    encoder.initialize()
+    try:
+        encoder.initialize()
+        # From a folder with no vocabulary, transformers makes a tokenizer that drops every word.
+        if len(encoder.tokenizer) <= len(encoder.tokenizer.all_special_ids):
+            raise OSError("its tokenizer files are missing")
+    except OSError as error:
+        raise ModelError(
+            f"Could not load the encoder '{encoder.attrs['name']}' ({error}). Check the name and "
+            "the network, or name another encoder or a folder that holds one."
+        ) from error
     model.set_dim("nO", encoder.get_dim("nO"))
     embeddings = encoder.transformer.get_input_embeddings()
     embeddings.requires_grad_(not model.attrs["freeze_word_embeddings"])

@@ -1,0 +1,90 @@
+"""Compiling a trained pipeline for the int8 engine."""
+
+import logging
+import tempfile
+from pathlib import Path
+
+import torch
+
+from spacy_causal.component import CausalFusion
+from spacy_causal.errors import ModelError, SettingError
+from spacy_causal.manifest import Head, Manifest
+from spacy_causal.members.fused import FusedMember, member_folder
+from spacy_causal.members.protocol import Member
+from spacy_causal.members.textcat import TextcatMember, load_pipeline
+from spacy_causal.training import weights
+from spacy_causal.training.network import JointNetwork, as_bert, plain_tokenizer
+from spacy_causal.training.textcat import is_first_token_classifier
+
+_HEAD = "causal"
+
+log = logging.getLogger("spacy_causal")
+
+
+def export(pipeline: Path, output: Path, label: str | None = None) -> None:
+    """Write the pipeline's fusion, or its lone textcat, as a folder that runs without torch."""
+    if output.exists() and (output.is_file() or any(output.iterdir())):
+        raise SettingError(f"{output} already exists. Name a new folder, or remove that one.")
+    fusion = _open(pipeline, label)
+    output.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=output.parent) as scratch:
+        _write(fusion, "", Path(scratch, "new"))
+        output.mkdir(exist_ok=True)
+        for part in Path(scratch, "new").iterdir():
+            part.rename(output / part.name)
+    log.info("Wrote %s", output)
+
+
+def compile_textcat(member: TextcatMember) -> JointNetwork:
+    """A network whose verdict is the textcat's causal probability."""
+    model, labels = member.textcat.model, member.textcat.labels
+    if not is_first_token_classifier(model) or len(labels) != 2:
+        raise ModelError(
+            "The int8 engine runs textcats with two labels and the architecture "
+            "spacy-causal.FirstTokenClassifier.v1. Use this one as it is, "
+            "or as the teacher of `spacy-causal distil`."
+        )
+    tokenizer = plain_tokenizer(member.encoder.tokenizer.backend_tokenizer)
+    network = JointNetwork(as_bert(member.encoder.transformer), tokenizer, {_HEAD: ()})
+    network.heads.requires_grad_(False)
+    for parameter in network.heads.parameters():
+        parameter.zero_()
+    # A softmax over two logits is the sigmoid of their difference.
+    for ours, theirs in {"weight": "W", "bias": "b"}.items():
+        rows = torch.tensor(model.ops.to_numpy(model.get_ref("output_layer").get_param(theirs)))
+        verdict = rows[member.column] - rows[1 - member.column]
+        network.heads.get_parameter(f"{_HEAD}.exists.{ours}")[0] = verdict
+    return network.eval()
+
+
+def _open(pipeline: Path, label: str | None) -> FusedMember:
+    if not (pipeline / "config.cfg").is_file():
+        raise ModelError(
+            f"There is no spaCy pipeline at {pipeline}. "
+            "Name a folder written by `spacy train` or `nlp.to_disk`, which holds config.cfg."
+        )
+    nlp = load_pipeline(pipeline)
+    fusions = [part for _, part in nlp.pipeline if isinstance(part, CausalFusion)]
+    if not fusions:
+        member = TextcatMember.from_pipeline(nlp, pipeline, label)
+        return FusedMember({member.textcat.name: member}, {member.textcat.name: 1.0}, None)
+    if label:
+        raise SettingError(f"The members of {pipeline} name their own labels. Drop --label.")
+    return fusions[-1].fusion  # The last one's verdicts are those that a Doc keeps.
+
+
+def _write(member: Member, name: str, folder: Path) -> None:
+    folder.mkdir(parents=True)
+    if isinstance(member, FusedMember):
+        Manifest(kind="fusion", members=member.weights, threshold=member.threshold).write(folder)
+        for position, inner in enumerate(member.weights):
+            _write(member.members[inner], inner, member_folder(folder, position))
+    elif isinstance(member, TextcatMember):
+        try:
+            network = compile_textcat(member)
+        except ModelError as error:
+            raise ModelError(f"Cannot export the member '{name}'. {error}") from error
+        head = Head(window=member.window, relations=False)
+        weights.save(network, folder, {_HEAD: head}, {"exported_from": "textcat"})
+    else:
+        member.to_disk(folder)
