@@ -4,7 +4,7 @@ import csv
 from collections import deque
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import Any, TextIO
+from typing import Any, NoReturn, TextIO
 
 from spacy_causal.corpora.formulas import unguard
 from spacy_causal.corpora.headers import Cells, filled, find_header, header_names
@@ -33,11 +33,16 @@ _QUOTING = 'Put quotes round the cell, and write each quote inside it as ""'
 def delimited_rows(stream: TextIO, file: str, wanted: Wanted) -> Iterator[Row | BadRecord]:
     csv.field_size_limit(max(csv.field_size_limit(), 2 * RECORD_LIMIT))
     lines = read_lines(stream)
-    head = list(islice(lines, LOOKAHEAD))
+    head = []
+    for line in islice(lines, LOOKAHEAD):
+        head.append(line)
+        if len(line.text or "") > _HEADER_LIMIT:
+            break
     texts = ["" if line.text is None else line.text[:_HEADER_LIMIT] for line in head]
     if not any(text.strip() for text in texts):
-        yield from (BadRecord(file, line.number, TOO_LONG) for line in head if line.text is None)
-        return
+        if all(line.text is not None for line in head) and next(lines, None) is None:
+            return
+        raise InputError(f"{file} has no header in its first {LOOKAHEAD} lines. Add one.")
     position, separator, header = locate_header(texts, wanted) or _refuse(texts, file, wanted)
     names = header_names(header, wanted, file)
     if has_surrogate(texts[position]):
@@ -47,6 +52,7 @@ def delimited_rows(stream: TextIO, file: str, wanted: Wanted) -> Iterator[Row | 
         "skipinitialspace": texts[position].count(f"{separator} ") >= max(len(names) - 1, 1),
     }
     from_scan = "probability" in names and bool({"sentence_start", "causal_sentences"} & {*names})
+    names = list(map(unguard, names)) if from_scan else names
     for number, cells in _records(chain(head[position + 1 :], lines), dialect):
         if isinstance(cells, str):
             yield BadRecord(file, number, cells)
@@ -83,7 +89,7 @@ def _splits(texts: list[str]) -> dict[str, list[Cells]]:
     }
 
 
-def _refuse(texts: list[str], file: str, wanted: Wanted) -> Any:
+def _refuse(texts: list[str], file: str, wanted: Wanted) -> NoReturn:
     likely = locate_header(texts, ())
     names = [column_name(cell) for cell in likely[2]] if likely else []
     missing = first_missing(wanted, names) or first_missing(wanted, ())

@@ -3,8 +3,11 @@
 import glob
 import logging
 import re
+import sys
 from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
+from typing import BinaryIO
 
 from spacy_causal.errors import InputError
 
@@ -22,16 +25,25 @@ SUFFIXES = {
 }
 MANIFEST_SUFFIX = ".manifest.json"
 PARTIAL_SUFFIX = ".partial"
-# Hidden files, Excel's locks, Spark's markers, and what a scan keeps beside its output.
-_NOT_DATA = re.compile(
-    rf"\..*|~\$.*|_SUCCESS|__MACOSX|.*({re.escape(MANIFEST_SUFFIX)}|{re.escape(PARTIAL_SUFFIX)})"
-)
+SKIPPED_SUFFIX = ".skipped.log"
+_BESIDE_OUTPUT = (MANIFEST_SUFFIX, PARTIAL_SUFFIX, SKIPPED_SUFFIX)
+# Hidden files, Excel's locks, and the markers of Spark and macOS.
+_NOT_DATA = re.compile(r"\..*|~\$.*|_SUCCESS|__MACOSX")
 
 log = logging.getLogger("spacy_causal")
 
 
 def suffix_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def display_name(path: Path) -> str:
+    name = "stdin" if path == STDIN else path.as_posix()
+    return name.encode(errors="backslashreplace").decode()
+
+
+def open_bytes(path: Path) -> AbstractContextManager[BinaryIO]:
+    return nullcontext(sys.stdin.buffer) if path == STDIN else path.open("rb")
 
 
 def list_files(inputs: Iterable[str | Path], any_suffix: bool = False) -> list[Path]:
@@ -43,7 +55,11 @@ def list_files(inputs: Iterable[str | Path], any_suffix: bool = False) -> list[P
             matches = [path]
         else:
             names = glob.glob(str(path), recursive=True)  # noqa: PTH207 - it may be absolute.
-            matches = [match for match in sorted(map(Path, names)) if _is_data(match.parts[-2:])]
+            matches = [
+                match
+                for match in sorted(map(Path, names))
+                if _is_data(part for part in match.parts if part not in path.parts)
+            ]
         if not matches:
             raise InputError(f"There is no file at {given}. Check the path.")
         for match in matches:
@@ -53,7 +69,7 @@ def list_files(inputs: Iterable[str | Path], any_suffix: bool = False) -> list[P
 
 
 def _is_data(parts: Iterable[str]) -> bool:
-    return not any(part != ".." and _NOT_DATA.fullmatch(part) for part in parts)
+    return not any(_NOT_DATA.fullmatch(part) or part.endswith(_BESIDE_OUTPUT) for part in parts)
 
 
 def _inside(folder: Path, any_suffix: bool) -> list[Path]:

@@ -21,15 +21,13 @@ import codecs
 import gzip
 import io
 import re
-import sys
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from spacy_causal.corpora.binary import docbin_rows, parquet_rows, workbook_rows
 from spacy_causal.corpora.delimited import delimited_rows, locate_header
-from spacy_causal.corpora.files import STDIN, SUFFIXES, list_files, suffix_of
+from spacy_causal.corpora.files import SUFFIXES, display_name, list_files, open_bytes, suffix_of
 from spacy_causal.corpora.lines import text_lines, whole_text
 from spacy_causal.corpora.objects import json_lines, json_values
 from spacy_causal.corpora.rows import (
@@ -78,7 +76,7 @@ def read_file(
     name: str | None = None,
 ) -> Iterator[Row | BadRecord]:
     """The records of one file, which go by `name` if it is a copy of another."""
-    name = name or ("stdin" if path == STDIN else path.as_posix())
+    name = name or display_name(path)
     suffix = suffix_of(path) if path.is_file() else ""
     if format not in (None, *FORMATS) or (suffix and not format and suffix not in SUFFIXES):
         raise InputError(
@@ -89,8 +87,7 @@ def read_file(
         codec = codecs.lookup(encoding).name
     except LookupError:
         raise SettingError(f"The encoding '{encoding}' is unknown. Try utf-8 or cp1252.") from None
-    with ExitStack() as stack:
-        stream = sys.stdin.buffer if path == STDIN else stack.enter_context(path.open("rb"))
+    with open_bytes(path) as stream:
         records = _parse(stream, name, format or SUFFIXES.get(suffix), codec, wanted)
         yield from _with_columns(_until_damage(records, name), wanted)
 

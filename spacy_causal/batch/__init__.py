@@ -1,0 +1,1 @@
+"""Scanning a corpus: `spacy-causal scan`."""

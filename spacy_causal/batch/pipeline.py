@@ -1,0 +1,105 @@
+"""The pipeline that `--model` names, kept at a steady size over any number of texts."""
+
+import gc
+import re
+from pathlib import Path
+from typing import Any
+
+import spacy
+from spacy.language import Language
+from spacy.tokenizer import Tokenizer
+
+from spacy_causal.batch.settings import Settings
+from spacy_causal.batch.shapes import Sentence
+from spacy_causal.component import CausalFusion
+from spacy_causal.corpora.rows import RECORD_LIMIT
+from spacy_causal.errors import CausalError
+from spacy_causal.manifest import BUNDLED, damaged
+from spacy_causal.members.compiled import CompiledMember
+from spacy_causal.members.fused import FusedMember
+from spacy_causal.members.protocol import Member
+from spacy_causal.members.sources import BUNDLED_MODELS, model_setting
+
+MOST_NEW_STRINGS = 60_000
+"""A vocabulary keeps every word that it meets, so it is replaced when it has grown by this."""
+_UNBROKEN = re.compile(r"(?<!\S)\S{300}")
+
+
+def model_folder(model: str) -> Path:
+    return BUNDLED if model in BUNDLED_MODELS else Path(model).expanduser()
+
+
+class Pipeline:
+    def __init__(self, settings: Settings, threads: int | None):
+        self._model = settings.model
+        chosen: dict[str, Any] = {"unit": settings.unit, "threshold": settings.threshold}
+        self._config = {name: value for name, value in chosen.items() if value is not None}
+        relations = settings.rows == "claims"
+        self._config |= {"device": settings.device, "threads": threads, "relations": relations}
+        self._load()
+
+    def judge(self, texts: list[str]) -> list[list[Sentence]]:
+        """Each text's sentences, without the blank ones."""
+        if len(self._nlp.vocab.strings) > self._most_strings:
+            self._forget_words()
+        tokenizer = self._nlp.tokenizer
+        plain = isinstance(tokenizer, Tokenizer) and tokenizer.token_match is None
+        if plain and any(map(_UNBROKEN.search, texts)):
+            # Splitting a run such as "!!!!" takes time that grows with the square of its length.
+            tokenizer.token_match = _UNBROKEN.match  # type: ignore[attr-defined]
+        docs = list(self._nlp.pipe(texts, disable=self._not_needed))
+        found = []
+        for text, judged in zip(texts, self.component.predict(docs), strict=True):
+            sentences = (
+                Sentence(text[span.start_char : span.end_char], span.start_char, judgement)
+                for span, judgement in judged
+            )
+            found.append([sentence for sentence in sentences if sentence.text.strip()])
+        return found
+
+    def _load(self) -> None:
+        nlp, name = _open(self._model, self._config)
+        self.component: CausalFusion = nlp.get_pipe(name)  # type: ignore[assignment]
+        self.threshold = self.component.threshold  # This opens the members.
+        self._not_needed = nlp.pipe_names[nlp.pipe_names.index(name) :]
+        self._use(nlp)
+
+    def _use(self, nlp: Language) -> None:
+        nlp.max_length = RECORD_LIMIT
+        self._nlp = nlp
+        self._most_strings = len(nlp.vocab.strings) + MOST_NEW_STRINGS
+
+    def _forget_words(self) -> None:
+        # Not `memory_zone`: it turns off the tokenizer's cache, and misses a member's vocabulary.
+        saved = (model_folder(self._model) / "config.cfg").exists()
+        if saved or not _is_compiled(self.component.fusion):
+            self._load()
+        else:
+            self.component.nlp = spacy.blank("en")
+            self._use(self.component.nlp)
+        gc.collect()
+
+
+def _is_compiled(member: Member) -> bool:
+    if isinstance(member, FusedMember):
+        return all(map(_is_compiled, member.members.values()))
+    return isinstance(member, CompiledMember)
+
+
+def _open(model: str, config: dict[str, Any]) -> tuple[Language, str]:
+    """A saved pipeline that has `causal_fusion` runs as it is. Any other model is a member."""
+    folder = model_folder(model)
+    if (folder / "config.cfg").is_file():
+        try:
+            saved = spacy.util.load_config(folder / "config.cfg")
+            for name in reversed(saved["nlp"]["pipeline"]):
+                if saved["components"][name].get("factory") == "causal_fusion":
+                    changes = {f"components.{name}.{key}": value for key, value in config.items()}
+                    return spacy.load(folder, config=changes), name
+        except CausalError:
+            raise
+        except Exception as error:  # Each component fails in its own way.
+            raise damaged(folder, error) from error
+    nlp = spacy.blank("en")
+    nlp.add_pipe("causal_fusion", config={"members": model_setting(model), **config})
+    return nlp, "causal_fusion"
