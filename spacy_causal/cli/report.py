@@ -3,6 +3,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from spacy_causal.cli.evaluate import Encoding, Format
+
 
 def report(
     results: Annotated[str, Argument(help="What scan wrote: a file, or a folder of parts.")],
@@ -13,8 +15,8 @@ def report(
     date_order: Annotated[
         str | None, Option(metavar="dmy|mdy", help="Whether 03/04/2026 has the day or month first.")
     ] = None,
-    encoding: Annotated[str, Option(help="That of RESULTS.")] = "utf-8",
-    format: Annotated[str | None, Option(help="That of RESULTS, if no suffix shows it.")] = None,
+    encoding: Encoding = "utf-8",
+    format: Format = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing page.")] = False,
 ) -> None:
     """Turn a scan's output into one HTML page to search, filter and mark."""

@@ -67,7 +67,7 @@ def find_dates(
                 f"The scan kept no column '{field}'. It has: {', '.join(columns)}. "
                 f"Choose one of those, or scan again with --keep {field}."
             )
-    doubts = []
+    doubts: list[str] = []
     for name in names:
         dates, doubt = _read_column(name, columns[name], order, bool(field) or _is_named(name))
         if dates:

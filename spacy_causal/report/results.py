@@ -97,7 +97,7 @@ def _entry(row: Row) -> Entry:
 
 
 def _span(row: Row, text: str, role: str) -> Offsets | None:
-    phrase = _text(row.get(role))
+    phrase = _text(row.get(role)).strip()
     if not phrase:
         return None
     offset = _number(row.get(f"{role}_start")) - _number(row.get("sentence_start"))
