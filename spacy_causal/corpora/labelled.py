@@ -30,7 +30,7 @@ class Labelled:
 
 
 def read_labelled(
-    path: Path, text_field: str = "text", label_field: str = "label", **reading: Any
+    path: str | Path, text_field: str = "text", label_field: str = "label", **reading: Any
 ) -> Labelled:
     """The columns say what kind of file it is. `reading` is for `read_rows`."""
     text, label = (field.strip().lower() for field in (text_field, label_field))
@@ -41,7 +41,7 @@ def read_labelled(
     try:
         labelled = Labelled(_passages(read_rows(path, wanted, **reading), text, label))
     except MissingColumnError as error:
-        if label != "label" or not (corpus := _published(path, set(error.found))):
+        if label != "label" or not (corpus := _published(Path(path), set(error.found))):
             option = "--text-field" if error.missing == text else "--label-field"
             advice = f"Name one of them '{error.missing}', or choose one with {option}."
             raise MissingColumnError(error.file, error.missing, error.found, advice) from None

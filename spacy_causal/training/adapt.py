@@ -1,0 +1,133 @@
+"""Adapting a compiled model to a user's sentence labels, and measuring whether that helped."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from sklearn.model_selection import StratifiedKFold
+
+from spacy_causal import metrics
+from spacy_causal.errors import ModelError
+from spacy_causal.evaluation.findings import Findings, change, labels
+from spacy_causal.evaluation.judge import TRAINED_ON, Judge, text_key
+from spacy_causal.folders import staged
+from spacy_causal.fusion import DEFAULT_THRESHOLD, calibrated
+from spacy_causal.manifest import BUNDLED, Calibration, Head
+from spacy_causal.members.sources import BUNDLED_MODELS
+from spacy_causal.records import Passage
+from spacy_causal.training import weights
+from spacy_causal.training.adapt_layers import TopLayers, Tuning, split
+from spacy_causal.training.adapt_rows import affordable, usable
+from spacy_causal.training.calibration import platt
+
+FOLDS = 3
+_TUNING = Tuning()
+log = logging.getLogger("spacy_causal")
+
+
+def adapt(
+    model: str | Path,
+    passages: Sequence[Passage],
+    output: Path,
+    *,
+    drop_conflicts: bool = False,
+    tuning: Tuning = _TUNING,
+) -> Findings:
+    """Write the adapted model to the new folder `output`. Returns `adapt --json`'s object."""
+    passages = usable(passages, drop_conflicts)
+    network, manifest = weights.load(_folder(model))
+    name = str(model) if model in BUNDLED_MODELS else next(iter(manifest.heads))
+    head = manifest.heads[name]
+    with staged(output) as folder:
+        pieces = [split(network.tokenizer, passage.text, head.window) for passage in passages]
+        rows = affordable(passages, [sum(map(len, text)) for text in pieces], tuning.seed)
+        passages = [passages[row] for row in rows]
+        gold = labels(passages)
+
+        log.info("Reading %d rows with %s", len(passages), model)
+        judge = Judge(model)
+        before = np.array([judgement.causal for judgement in judge.judge(passages)])
+        top = TopLayers(network, name, tuning)
+        texts = top.read(network, [pieces[row] for row in rows])
+        epochs = tuning.epochs(texts)
+
+        splitter = StratifiedKFold(FOLDS, shuffle=True, random_state=tuning.seed)
+        folds = list(splitter.split(gold, gold))
+        logits = np.empty(len(gold))
+        for number, (train, test) in enumerate(folds, 1):
+            log.info("Cross-validating: fold %d of %d", number, FOLDS)
+            tuned = top.tuned([texts[row] for row in train], gold[train], epochs)
+            logits[test] = tuned.logits([texts[row] for row in test])
+        after = cross_verdicts(head, logits, gold, folds)
+
+        log.info("Training on all %d rows", len(passages))
+        top.tuned(texts, gold, epochs).put_back(network, name)
+        head = refit(head, logits, gold)
+        findings = {
+            "n": len(passages),
+            "causal": int(gold.sum()),
+            "seen": judge.seen(passages),
+            "folds": FOLDS,
+            "epochs": epochs,
+            "threshold": head.threshold,
+            **_outcome(gold, before, after),
+        }
+        about = {
+            "adapted_from": Path(model).name,
+            "adaptation": findings,
+            TRAINED_ON: sorted(judge.trained_on | {text_key(p.text) for p in passages}),
+        }
+        weights.save(network, folder, {name: head}, about)
+    return {"model": str(model), "output": str(output), **findings}
+
+
+def refit(head: Head, logits: np.ndarray, gold: np.ndarray) -> Head:
+    """`head` without exits, and with a calibration and threshold for these held-out logits."""
+    causal, other = gold.sum(), (~gold).sum()
+    # Platt's softened targets: a few rows that separate cleanly do not justify certainty.
+    calibration = platt(logits, np.where(gold, (causal + 1) / (causal + 2), 1 / (other + 2)))
+    if calibration.scale <= 0:  # The labels showed no pattern; do not turn the model upside down.
+        calibration, threshold = Calibration(), DEFAULT_THRESHOLD
+    else:
+        # Taking the probabilities for labels gives a steadier threshold than the labels do.
+        probabilities = calibrated(logits, calibration)
+        threshold = metrics.best_threshold(probabilities, probabilities, "mcc")
+    return head.model_copy(update={"calibration": calibration, "threshold": threshold, "exits": []})
+
+
+def cross_verdicts(
+    head: Head, logits: np.ndarray, gold: np.ndarray, folds: Sequence[tuple[np.ndarray, np.ndarray]]
+) -> np.ndarray:
+    """Each fold's verdicts, by a calibration and a threshold fitted to the other folds."""
+    verdicts = np.empty(len(gold), bool)
+    for train, test in folds:
+        fitted = refit(head, logits[train], gold[train])
+        verdicts[test] = calibrated(logits[test], fitted.calibration) >= fitted.threshold
+    return verdicts
+
+
+def _outcome(gold: np.ndarray, before: np.ndarray, after: np.ndarray) -> Findings:
+    difference = change(gold, before, after)
+    return {
+        "before": metrics.classification(gold, before),
+        "after": metrics.classification(gold, after),
+        "floors": metrics.floors(gold),
+        "difference": difference,
+        "helped": difference["mcc"]["value"] > 0 and difference["mcc"]["more_than_noise"],
+    }
+
+
+def _folder(model: str | Path) -> Path:
+    folder = BUNDLED if model in BUNDLED_MODELS else Path(model).expanduser()
+    if (folder / "config.cfg").exists():
+        raise ModelError(
+            f"{model} is a spaCy pipeline, and only a compiled model can be adapted. "
+            "Make one from it with `spacy-causal distil`, or start from a bundled model."
+        )
+    if not folder.is_dir():
+        raise ModelError(
+            f"There is no model folder at {folder}. Check the path, or start from "
+            f"{' or '.join(BUNDLED_MODELS)}."
+        )
+    return folder

@@ -1,0 +1,150 @@
+"""Fine-tuning the top layers of a joint network on verdicts, while its spans are held still.
+
+The lower layers are frozen, so they read each text once for all folds and epochs.
+"""
+
+import copy
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+import torch
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits
+from torch.nn.utils.rnn import pad_sequence
+
+from spacy_causal.training.batching import similar_lengths
+from spacy_causal.training.loop import fit
+from spacy_causal.training.network import JointNetwork, Output
+from spacy_causal.training.weights import MATRIX_LEVELS, quantise
+from spacy_causal.windows import windows
+
+
+@dataclass(frozen=True)
+class Tuning:
+    layers: int = 3
+    rate: float = 2e-4
+    """High enough that an update can cross a step of the int8 weights."""
+    head_rate: float = 2e-3
+    hold: float = 2.0
+    """The weight of keeping the span logits where the starting model has them."""
+    batch_size: int = 8
+    most_epochs: int = 6
+    pieces: int = 48_000
+    """The word pieces that one fit may read, which sets its epochs. It takes at least one."""
+    seed: int = 0
+
+    def epochs(self, texts: Sequence["Text"]) -> int:
+        pieces = sum(len(window.hidden) for text in texts for window in text)
+        return max(min(self.pieces // pieces, self.most_epochs), 1)
+
+
+class Window(NamedTuple):
+    hidden: Tensor
+    """[piece, width] output of the frozen layers."""
+    further: Tensor
+    """The starting model's logits that a second and a third relation exist."""
+    pointers: Tensor
+    """[piece, pointer] logits of the starting model."""
+
+
+Text = list[Window]
+
+
+def split(tokenizer: Tokenizer, text: str, window: int) -> list[list[int]]:
+    """The word pieces of each window, as a compiled member reads them."""
+    tokenizer.encode_special_tokens = True
+    first, *pieces, last = tokenizer.encode(" ".join(text.split())).ids
+    return [[first, *pieces[start:end], last] for start, end in windows(len(pieces), window - 2)]
+
+
+class TopLayers(nn.Module):
+    """The part of a network that adapts. It is taken out of the network, and later put back."""
+
+    def __init__(self, network: JointNetwork, head: str, tuning: Tuning):
+        super().__init__()
+        self.tuning = tuning
+        lower = network.bert.encoder
+        self.encoder = copy.deepcopy(lower)
+        self.encoder.layer = self.encoder.layer[-tuning.layers :]
+        lower.layer = lower.layer[: -tuning.layers]
+        self.head = network.heads[head]
+        self.head.exits = nn.ModuleDict()  # They were fitted to the old verdicts.
+        self.head.pointers.requires_grad_(False)
+
+    def put_back(self, network: JointNetwork, head: str) -> None:
+        network.bert.encoder.layer.extend(self.encoder.layer)
+        network.heads[head] = self.head
+
+    def train(self, mode: bool = True) -> Self:
+        # Dropout would move the span logits, and training would answer that noise.
+        return super().train(False)
+
+    def forward(self, hidden: Sequence[Tensor]) -> tuple[Output, Tensor]:
+        lengths = torch.tensor([len(rows) for rows in hidden])
+        mask = torch.arange(int(lengths.max())) < lengths[:, None]
+        padded = pad_sequence(list(hidden), batch_first=True)
+        top = self.encoder(padded, attention_mask=~mask[:, None, None, :] * -1e4)
+        return self.head([top.last_hidden_state], mask), mask
+
+    @torch.no_grad()
+    def read(self, lower: JointNetwork, texts: Sequence[list[list[int]]]) -> list[Text]:
+        """Run the frozen layers over texts from `split`, and note the span logits to hold."""
+
+        def window(pieces: list[int]) -> Window:
+            hidden = lower.bert(input_ids=torch.tensor([pieces])).last_hidden_state[0]
+            output, _ = self([hidden])
+            return Window(hidden, output.exists[0, 1:], output.pointers[0].T)
+
+        return [list(map(window, text)) for text in texts]
+
+    @torch.no_grad()
+    def logits(self, texts: Sequence[Text]) -> np.ndarray:
+        return np.array([_verdicts(self([w.hidden for w in t])[0], [t]).item() for t in texts])
+
+    def tuned(self, texts: Sequence[Text], labels: np.ndarray, epochs: int) -> "TopLayers":
+        """A fine-tuned copy, with its weights as they will be saved."""
+        top, tuning = copy.deepcopy(self), self.tuning
+        targets = torch.tensor(labels, dtype=torch.float32)
+        rng = random.Random(tuning.seed)
+        plan = [
+            similar_lengths(
+                range(len(texts)), lambda i: len(texts[i][0].hidden), tuning.batch_size, rng
+            )
+            for _ in range(epochs)
+        ]
+        groups = [
+            {"params": list(top.encoder.parameters()), "lr": tuning.rate},
+            {"params": list(top.head.exists.parameters()), "lr": tuning.head_rate},
+        ]
+
+        def loss(rows: Sequence[int]) -> Tensor:
+            return top._loss([texts[row] for row in rows], targets[list(rows)])
+
+        fit(top, plan, loss, groups, seed=tuning.seed)
+        top._round()
+        return top
+
+    def _loss(self, texts: Sequence[Text], targets: Tensor) -> Tensor:
+        hidden, further, pointers = zip(*(w for text in texts for w in text), strict=True)
+        output, mask = self(hidden)
+        moved = (output.pointers.transpose(1, 2)[mask] - torch.cat(pointers)).square().mean()
+        moved = moved + (output.exists[:, 1:] - torch.stack(further)).square().mean()
+        verdict = binary_cross_entropy_with_logits(_verdicts(output, texts), targets)
+        return verdict + self.tuning.hold * moved
+
+    @torch.no_grad()
+    def _round(self) -> None:
+        # Rounding undoes the smaller updates, so cross-validation must score what is left.
+        for weight in self.encoder.parameters():
+            if weight.ndim == 2:
+                levels, step = quantise(weight.detach().numpy(), MATRIX_LEVELS)
+                weight.copy_(torch.tensor(levels * step[:, None]))
+
+
+def _verdicts(output: Output, texts: Sequence[Text]) -> Tensor:
+    """A text's logit is that of its best window."""
+    return torch.stack([own.max() for own in output.exists[:, 0].split(list(map(len, texts)))])
