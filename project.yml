@@ -1,5 +1,7 @@
 title: spacy-causal
-description: Reproduce the transformer fusion paper with `spacy project run all`. See docs/fusion-paper.md.
+description: >-
+  Reproduce the transformer fusion paper with `spacy project run all` (docs/fusion-paper.md), and the
+  linguistic features paper with `spacy project run fincausal` (docs/linguistic-paper.md).
 
 # To change one for a run, name the folder too: spacy project run all . --vars.corpus V2
 vars:
@@ -20,6 +22,24 @@ vars:
   # For `submit`: a table with a `text` column.
   unlabelled: ""
 
+  # The FinCausal paper.
+  pipeline: en_core_web_sm
+  # A published parser's name, a parser's path, or `treebank` to train one on the next three.
+  benepar: benepar_en3
+  treebank: assets/downloads/corpora/treebank
+  parser_encoder: sentence-transformers/all-MiniLM-L6-v2
+  parser_epochs: 4
+  bert: google-bert/bert-base-uncased
+  # float32, or bfloat16, which is faster on processors that have it.
+  bert_dtype: float32
+  # cpu or cuda.
+  bert_device: cpu
+  width: 2048
+  dropout: 0.1
+  # For a quick run: the passages in each part, and the trees. 0 means all.
+  passages: 0
+  trees: 0
+
 workflows:
   all:
     - fetch-cnc
@@ -31,6 +51,16 @@ workflows:
     - assemble
     - evaluate
     - package
+  fincausal:
+    - fetch-fincausal
+    - fetch-lexicons
+    - fincausal-split
+    - fincausal-parsers
+    - fincausal-features
+    - fincausal-embed
+    - fincausal-table
+    - fincausal-assemble
+    - fincausal-compare
 
 # A command with outputs is skipped while its script, deps and outputs are unchanged.
 # Only the slow ones have any.
@@ -122,6 +152,57 @@ commands:
       - python -m spacy_causal.workflows.fusion submit "${vars.unlabelled}"
     deps:
       - training/fusion
+
+  - name: fetch-fincausal
+    help: Fetch FinCausal 2020 and verify it
+    script:
+      - python -m spacy_causal.workflows.fetch fincausal --data "${vars.data}"
+
+  - name: fetch-lexicons
+    help: Fetch the lexicons of causal_features and verify them
+    script:
+      - python -m spacy_causal.workflows.fetch lexicons --data "${vars.data}"
+
+  # These steps keep their own results, in corpus/fincausal, and carry on from them.
+  - name: fincausal-split
+    help: Drop Trial's passages from Practice, and carve validation from the rest
+    script:
+      - python -m spacy_causal.workflows.fincausal split --limit ${vars.passages}
+
+  - name: fincausal-parsers
+    help: Download the spaCy pipeline and benepar's parser if they are missing, or train a parser
+    script:
+      - python -m spacy_causal.workflows.fincausal parsers --pipeline "${vars.pipeline}" --benepar "${vars.benepar}" --treebank "${vars.treebank}" --encoder "${vars.parser_encoder}" --epochs ${vars.parser_epochs} --trees ${vars.trees}
+
+  - name: fincausal-features
+    help: Find the linguistic features, and fit their SVDs
+    script:
+      - python -m spacy_causal.workflows.fincausal features --pipeline "${vars.pipeline}" --benepar "${vars.benepar}"
+
+  - name: fincausal-embed
+    help: Find the frozen [CLS] vectors
+    script:
+      - python -m spacy_causal.workflows.fincausal embed --encoder "${vars.bert}" --dtype ${vars.bert_dtype} --device ${vars.bert_device}
+
+  - name: fincausal-table
+    help: Train on each feature set, and write the paper's tables
+    script:
+      - python -m spacy_causal.workflows.fincausal table --width ${vars.width} --dropout ${vars.dropout}
+
+  - name: fincausal-assemble
+    help: Write the classifier as a causal_fusion member, to training/fincausal/model
+    script:
+      - python -m spacy_causal.workflows.fincausal assemble --width ${vars.width} --dropout ${vars.dropout}
+
+  - name: fincausal-compare
+    help: Compare the bundled finance model with its fusion with the classifier
+    script:
+      - python -m spacy_causal.workflows.fincausal compare --width ${vars.width} --dropout ${vars.dropout}
+
+  - name: fincausal-search
+    help: Run the paper's search over width and dropout, after the fincausal workflow
+    script:
+      - python -m spacy_causal.workflows.fincausal search
 
 assets:
   - dest: assets/downloads/cnc/V1/dev_subtask1.csv

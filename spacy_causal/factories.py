@@ -5,10 +5,12 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
+from spacy_causal.features.summary import get_features
 from spacy_causal.verdict import get_verdict
 
 for _owner in (Doc, Span):
     _owner.set_extension("causal", getter=get_verdict, force=True)
+    _owner.set_extension("causal_features", getter=get_features, force=True)
 
 
 @Language.factory(
@@ -55,3 +57,15 @@ def make_causal_fusion(
         device=device,
         threads=threads,
     )
+
+
+@Language.factory(
+    "causal_features",
+    requires=["token.dep", "token.ent_iob", "token.tag", "token.pos", "token.lemma"],
+    assigns=["doc._.causal_features", "span._.causal_features"],
+    default_config={"lexicons": "assets/downloads/lexicons", "benepar": "auto"},
+)
+def make_causal_features(nlp: Language, name: str, lexicons: str, benepar: str | None) -> Any:
+    from spacy_causal.features.component import CausalFeatures
+
+    return CausalFeatures(name, lexicons, benepar)

@@ -12,6 +12,7 @@ from spacy_causal.errors import ModelError, SettingError
 from spacy_causal.manifest import BUNDLED, MANIFEST, Manifest
 from spacy_causal.members.compiled import CompiledMember
 from spacy_causal.members.fused import FusedMember, member_folder
+from spacy_causal.members.linguistic import LinguisticMember
 from spacy_causal.members.protocol import Hardware, Member
 from spacy_causal.members.textcat import TextcatMember
 
@@ -77,6 +78,8 @@ def open_folder(folder: Path, hardware: Hardware, label: str | None = None) -> M
             for position, name in enumerate(manifest.members)
         }
         return FusedMember(members, manifest.members, manifest.threshold)
+    if manifest.kind == "linguistic":
+        return LinguisticMember.from_folder(folder, hardware)
     return CompiledMember(folder, None, hardware)
 
 

@@ -1,0 +1,1 @@
+"""The linguistic features of the FinCausal paper."""

@@ -1,0 +1,1 @@
+"""The FinCausal paper: linguistic features and frozen BERT under two dense layers."""
