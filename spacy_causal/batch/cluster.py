@@ -4,7 +4,7 @@ import logging
 import os
 import pickle
 from collections.abc import Callable, Generator, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from typing import Any
 from unittest.mock import patch
@@ -104,18 +104,24 @@ def _connected(address: str | None, workers: int | None) -> Iterator[Any]:
     if ray.is_initialized():
         yield ray
         return
-    quiet = {"logging_level": logging.ERROR, "log_to_driver": False}
-    try:
-        if address:
-            ray.init(address, **quiet)
+    own: dict[str, Any] = {"num_cpus": workers or usable_cores(), "include_dashboard": False}
+    with nullcontext() if address else _on_loopback():
+        try:
+            try:
+                ray.init(
+                    address or "local",
+                    logging_level=logging.ERROR,
+                    log_to_driver=False,
+                    **({} if address else own),
+                )
+            except Exception as error:  # Ray raises bare Exceptions.
+                raise CausalError(
+                    f"Ray could not be started or reached ({error}). "
+                    "Check --address, or drop --engine ray to use this machine's cores."
+                ) from error
             yield ray
-        else:
-            with _on_loopback():
-                cores = workers or usable_cores()
-                ray.init("local", num_cpus=cores, include_dashboard=False, **quiet)
-                yield ray
-    finally:
-        ray.shutdown()
+        finally:
+            ray.shutdown()
 
 
 @contextmanager

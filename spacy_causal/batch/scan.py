@@ -6,7 +6,6 @@ from pathlib import Path
 
 from spacy_causal.batch.documents import Source
 from spacy_causal.batch.output import Output
-from spacy_causal.batch.resumable import FileScan
 from spacy_causal.batch.settings import Settings, require_choice
 from spacy_causal.batch.streaming import scan_to_stdout
 from spacy_causal.corpora.files import STDIN, display_name, list_files
@@ -36,5 +35,7 @@ def scan(
     sources = [Source(file, display_name(file)) for file in files]
     if to_stdout:
         return scan_to_stdout(sources, settings, workers)
+    from spacy_causal.batch.resumable import FileScan  # Left out above, for a faster start.
+
     target = Output(Path(str(output)), parts=engine == "ray")
     return FileScan(sources, settings, target, engine, workers, address, overwrite).run()
