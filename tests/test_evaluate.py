@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 from typer.testing import CliRunner
 
@@ -10,6 +11,7 @@ from spacy_causal.corpora.labelled import Labelled, read_labelled
 from spacy_causal.corpora.markup import parse_tagged
 from spacy_causal.errors import InputError, SettingError
 from spacy_causal.evaluation import describe, evaluate, evaluate_labelled
+from spacy_causal.evaluation.findings import change
 from spacy_causal.records import Passage
 
 EXAMPLE = Path(__file__).parents[1] / "examples/labelled.csv"
@@ -64,6 +66,7 @@ def test_fincausal_spans_and_one_class(nlp):
     assert findings["spans"]["official"].keys() == {"f1", "exact_match"}
     assert findings["auc"] is findings["best_threshold"] is None
     assert json.loads(json.dumps(findings, allow_nan=False)) == findings
+    assert "could be as high as 95.0%" in " ".join(describe(findings).split())
     assert "Every row has the same label" in describe(findings)
 
 
@@ -81,6 +84,12 @@ def test_two_models(nlp, make_nlp):
     assert "is more than noise" in describe(findings)
     assert "The model calls every row causal" in describe(findings)
     assert "is within noise" in run(EXAMPLE, "--model", "news", "--model", "news")
+
+
+@pytest.mark.parametrize(("mended", "expected"), [(5, False), (6, True)])
+def test_a_handful_of_rows_is_noise(mended, expected):
+    gold = np.arange(40) % 2 == 0
+    assert change(gold, gold ^ (np.arange(40) < mended), gold)["mcc"]["more_than_noise"] is expected
 
 
 def test_what_cannot_be_evaluated(nlp):

@@ -55,6 +55,11 @@ def test_a_file_without_rows(read, content):
         read(content)
 
 
+def test_a_file_without_texts(read):
+    with pytest.raises(InputError, match="The column 'text' is empty"):
+        read("text,label\n,1\n ,0\n")
+
+
 def test_other_column_names(read):
     with pytest.raises(InputError, match=r"no column 'label'.*'mark'.*--label-field"):
         read("text,mark\na,1\n")

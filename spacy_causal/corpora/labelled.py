@@ -92,6 +92,8 @@ def _passages(rows: Iterable[Row], text: str, label: str) -> list[Passage]:
         more = [f"and {len(problems) - _NAMED:,} more rows."] if problems[_NAMED:] else []
         raise InputError("\n".join(problems[:_NAMED] + more))
     if empty := [passage.id for passage in passages if not passage.text.strip()]:
+        if len(empty) == len(passages):
+            raise InputError(f"The column '{text}' is empty. Fill it, or use --text-field.")
         log.warning("Rows with no text, which no model calls causal: %d (%s)", len(empty), empty[0])
     return passages
 

@@ -13,6 +13,8 @@ from spacy_causal.records import Judgement, Passage
 
 Findings = dict[str, Any]
 MISTAKES = 10
+_FEWEST_DISAGREEMENTS = 6
+"""Fewer can all fall one way by chance (over 5% by the sign test), whatever the bootstrap says."""
 
 
 def evaluate(
@@ -42,13 +44,14 @@ def labels(passages: Sequence[Passage]) -> np.ndarray:
 
 
 def change(gold: np.ndarray, before: np.ndarray, after: np.ndarray) -> Findings:
-    """For each score, `after` minus `before`, its interval, and whether that excludes zero."""
+    """For each score, `after` minus `before`, its interval, and whether it is more than noise."""
+    enough = int((before != after).sum()) >= _FEWEST_DISAGREEMENTS
     old, new = (metrics.classification(gold, verdicts) for verdicts in (before, after))
     return {
         name: {
             "value": new[name] - old[name],
             "interval": [low, high],
-            "more_than_noise": low > 0 or high < 0,
+            "more_than_noise": enough and (low > 0 or high < 0),
         }
         for name, (low, high) in metrics.difference(gold, after, before).items()
     }

@@ -117,6 +117,11 @@ def _seen(findings: Findings) -> Iterator[str]:
 def _cautions(findings: Findings) -> Iterator[str]:
     yield from _seen(findings)
     cells = findings["confusion"]
+    if not findings["mistakes"]:
+        yield (
+            "With no mistakes to resample, the intervals are too narrow: the true error rate "
+            f"could be as high as {1 - 0.05 ** (1 / findings['n']):.1%}."
+        )
     if findings["causal"] in (0, findings["n"]):
         yield (
             "Every row has the same label, so only accuracy says anything about the verdicts. "

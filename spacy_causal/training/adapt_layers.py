@@ -27,12 +27,13 @@ from spacy_causal.windows import windows
 class Tuning:
     layers: int = 3
     rate: float = 2e-4
-    """High enough that an update can cross a step of the int8 weights."""
     head_rate: float = 2e-3
     hold: float = 2.0
     """The weight of keeping the span logits where the starting model has them."""
     batch_size: int = 8
-    most_epochs: int = 6
+    fewest_steps: int = 64
+    """Batches shrink to give this many. With fewer, rounding to int8 undoes the training."""
+    most_epochs: int = 10
     pieces: int = 48_000
     """The word pieces that one fit may read, which sets its epochs. It takes at least one."""
     seed: int = 0
@@ -110,10 +111,10 @@ class TopLayers(nn.Module):
         top, tuning = copy.deepcopy(self), self.tuning
         targets = torch.tensor(labels, dtype=torch.float32)
         rng = random.Random(tuning.seed)
+        size = max(min(len(texts) * epochs // tuning.fewest_steps, tuning.batch_size), 1)
+        lengths = [len(text[0].hidden) for text in texts]
         plan = [
-            similar_lengths(
-                range(len(texts)), lambda i: len(texts[i][0].hidden), tuning.batch_size, rng
-            )
+            similar_lengths(range(len(texts)), lengths.__getitem__, size, rng)
             for _ in range(epochs)
         ]
         groups = [
