@@ -17,7 +17,7 @@ import srsly
 from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import DocBin
-from textcats import TEXTS, cats, probabilities, twitter_shaped
+from textcats import TEXTS, cats, first_token_textcat, probabilities, saved, twitter_shaped
 from weasel.cli.run import project_run
 
 from spacy_causal.corpora.published import read_tagged
@@ -68,7 +68,7 @@ def test_the_table_says_whether_the_fusion_gains_more_than_noise():
         return results_page(two_members(*(column * copies for column in columns)), 0.6)
 
     assert "within noise" in page(1)
-    assert "more than noise" in page(50)
+    assert "a gain of more than noise" in page(50)
     assert "best member is roberta: `roberta-base`. The fusion's F1 differs" in page(50)
     assert "by +0.2000" in page(50)
     assert "| twitter: `other`, in place of `cardiffnlp/" in page(50)
@@ -117,11 +117,8 @@ def clone(folder, encoder):
     twitter_shaped(encoder, folder / "second")
     project["vars"] |= {"data": "my data", "roberta": "first encoder", "twitter": "second"}
     srsly.write_yaml(folder / "project.yml", project)
-    needed = {dep for command in project["commands"] for dep in command.get("deps", ())}
-    for name in needed:
-        if name.startswith(("spacy_causal/", "configs/")) and (ROOT / name).is_file():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, folder / name)
+    for name in ("configs", "spacy_causal"):
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("models"))
     return folder
 
 
@@ -155,6 +152,17 @@ def project(finished, tmp_path, monkeypatch):
     return Path.cwd()
 
 
+@pytest.fixture
+def discerning(project, tiny_encoder):
+    """Members whose verdicts vary, as ten steps of training do not give, and their fusion."""
+    for seed, member in enumerate(("roberta", "twitter")):
+        nlp = first_token_textcat(tiny_encoder, seed=seed)
+        nlp.config["paths"]["train"] = "corpus/V1/train.spacy"
+        saved(nlp, f"training/{member}/model-best")
+    run(project, "assemble")
+    return spacy.load("training/fusion")
+
+
 def texts_of(path):
     return [doc.text for doc in DocBin().from_disk(path).get_docs(spacy.Vocab())]
 
@@ -176,16 +184,21 @@ def test_a_member_is_the_last_step_and_never_saw_dev(project, tiny_encoder):
     assert not tuned.equal(load_file(tiny_encoder / "model.safetensors")[name])
 
 
-def test_the_table_and_the_sweep_are_those_of_the_pipeline(project):
+def test_the_table_and_the_sweep_are_those_of_the_pipeline(project, discerning):
+    assert (
+        "| roberta: `first encoder`, in place of" in Path("metrics/fusion/results.md").read_text()
+    )
+    for name in ("score", "sweep", "evaluate"):
+        run(project, name)
     texts = [p.text for p in DEV]
     for member, stored in Scores.read().probabilities.items():
         own = cats(spacy.load(f"training/{member}/model-best"), texts)
         assert stored == pytest.approx(own, abs=1e-5)
-    verdicts = [bool(doc._.causal) for doc in spacy.load("training/fusion").pipe(texts)]
+    verdicts = [bool(doc._.causal) for doc in discerning.pipe(texts)]
+    assert set(verdicts[:-1]) == {True, False}
     recall = classification([p.label for p in DEV], verdicts)["recall"]
     table, sweep = (Path(f"metrics/fusion/{name}.md").read_text() for name in ("results", "sweep"))
     assert f"| fusion, 0.6 / 0.4 | {recall:.4f} (" in table
-    assert "| roberta: `first encoder`, in place of `roberta-base` |" in table
     assert f"| 0.6 / 0.4 | {recall:.4f} |" in sweep
     assert sweep.count("\n| 0.") == 9
     assert Path("metrics/fusion/sweep.png").read_bytes().startswith(b"\x89PNG")
@@ -248,12 +261,13 @@ def test_a_damaged_corpus_stops_the_workflow(project):
         run(project, "all")
 
 
-def test_the_submission(project):
+def test_the_submission(project, discerning):
     texts = [*TEXTS, ""]
     with Path("test set.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([("index", "text"), *((f"t_{len(t)}", t) for t in texts)])
     run(project, "submit", unlabelled="test set.csv")
-    verdicts = [bool(doc._.causal) for doc in spacy.load("training/fusion").pipe(texts)]
+    verdicts = [bool(doc._.causal) for doc in discerning.pipe(texts)]
+    assert set(verdicts[:-1]) == {True, False}
     with ZipFile("metrics/fusion/submission.zip") as archive:
         (name,) = archive.namelist()
         lines = list(map(srsly.json_loads, archive.read(name).splitlines()))

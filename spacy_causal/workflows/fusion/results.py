@@ -35,7 +35,8 @@ def sweep(weight: Weight) -> None:
         for share, found in zip(SWEPT, swept, strict=True)
     )
     _plot(scores, [found["f1"] for found in swept], weight)
-    _publish("sweep.md", _table(" / ".join(_names(scores).values()), [*rows, _floor(scores)]))
+    table = _table("Weights", [*rows, _floor(scores)])
+    _publish("sweep.md", f"{'; '.join(_names(scores).values())}.\n\n{table}")
 
 
 def evaluate(weight: Weight) -> None:
@@ -56,7 +57,9 @@ def results_page(scores: Scores, weight: float) -> str:
     best = max(f1, key=f1.__getitem__)
     gain = classification(gold, fused)["f1"] - f1[best]
     low, high = difference(gold, fused, alone[best])["f1"]
-    finding = "within noise" if low <= 0 <= high else "more than noise"
+    finding = "within noise"
+    if not low <= 0 <= high:
+        finding = f"a {'gain' if low > 0 else 'loss'} of more than noise"
     return (
         f"Causal News Corpus {scores.corpus} dev, {len(gold)} sentences, "
         "with 95% bootstrap intervals.\n\n"
