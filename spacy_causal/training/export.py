@@ -1,13 +1,13 @@
 """Compiling a trained pipeline for the int8 engine."""
 
 import logging
-import tempfile
 from pathlib import Path
 
 import torch
 
 from spacy_causal.component import CausalFusion
 from spacy_causal.errors import ModelError, SettingError
+from spacy_causal.folders import staged
 from spacy_causal.manifest import Head, Manifest
 from spacy_causal.members.fused import FusedMember, member_folder
 from spacy_causal.members.protocol import Member
@@ -23,15 +23,8 @@ log = logging.getLogger("spacy_causal")
 
 def export(pipeline: Path, output: Path, label: str | None = None) -> None:
     """Write the pipeline's fusion, or its lone textcat, as a folder that runs without torch."""
-    if output.exists() and (output.is_file() or any(output.iterdir())):
-        raise SettingError(f"{output} already exists. Name a new folder, or remove that one.")
-    fusion = _open(pipeline, label)
-    output.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=output.parent) as scratch:
-        _write(fusion, "", Path(scratch, "new"))
-        output.mkdir(exist_ok=True)
-        for part in Path(scratch, "new").iterdir():
-            part.rename(output / part.name)
+    with staged(output) as new:
+        _write(_open(pipeline, label), "", new)
     log.info("Wrote %s", output)
 
 
@@ -74,7 +67,7 @@ def _open(pipeline: Path, label: str | None) -> FusedMember:
 
 
 def _write(member: Member, name: str, folder: Path) -> None:
-    folder.mkdir(parents=True)
+    folder.mkdir(parents=True, exist_ok=True)
     if isinstance(member, FusedMember):
         Manifest(kind="fusion", members=member.weights, threshold=member.threshold).write(folder)
         for position, inner in enumerate(member.weights):

@@ -68,7 +68,7 @@ def _first_token(model: Model, docs: list[Doc], is_train: bool) -> tuple[Floats2
     batch, backprop_encoder = model.layers[0](docs, is_train)
     hidden = batch.model_output.last_hidden_state
     filled = [i for i, doc in enumerate(docs) if len(doc)]
-    vectors = model.ops.alloc2f(len(docs), hidden.shape[-1])
+    vectors: Any = model.ops.alloc2f(len(docs), hidden.shape[-1])
     vectors[filled] = torch2xp(hidden[:, 0].contiguous())
 
     def backprop(d_vectors: Any) -> list[Doc]:

@@ -14,6 +14,7 @@ from thinc import compat
 from spacy_causal.corpora.published import read_cnc
 from spacy_causal.corpora.splits import without_leaks
 from spacy_causal.errors import SettingError
+from spacy_causal.folders import staged
 from spacy_causal.members.textcat import DEFAULT_LABEL
 from spacy_causal.workflows.fetch import DOWNLOADS
 from spacy_causal.workflows.fusion.layout import TRAIN_AND_DEV, Version, corpus_file, trained
@@ -55,14 +56,10 @@ def train(member: str, encoder: str, corpus: Path, gpu: str = "auto") -> None:
     }
     # `spacy train` saves an untrained model-best at its first step. If the run were cut short,
     # the later steps would take that for the result.
-    target = trained(member)
-    unfinished = target.with_name("unfinished")
-    spacy_train(CONFIG, unfinished, use_gpu=gpu_id(gpu), overrides=overrides)
-    if target.exists():
-        shutil.rmtree(target)
-    (unfinished / target.name).rename(target)
-    shutil.rmtree(unfinished)
-    log.info("Moved the finished model to %s", target)
+    with staged(trained(member).parent, replace=True) as unfinished:
+        spacy_train(CONFIG, unfinished, use_gpu=gpu_id(gpu), overrides=overrides)
+        shutil.rmtree(unfinished / "model-last")
+    log.info("Moved the finished model to %s", trained(member))
 
 
 def schedule(sentences: int) -> dict[str, Any]:
