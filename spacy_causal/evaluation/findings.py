@@ -103,7 +103,7 @@ def _best_thresholds(gold: np.ndarray, probabilities: np.ndarray) -> Findings:
 def _mistakes(
     passages: Sequence[Passage], gold: np.ndarray, verdicts: np.ndarray, probabilities: np.ndarray
 ) -> list[Findings]:
-    wrong = np.flatnonzero(gold != verdicts)
+    wrong = np.flatnonzero(gold != verdicts).tolist()
     worst = sorted(wrong, key=lambda row: -abs(probabilities[row] - gold[row]))
     return [
         {

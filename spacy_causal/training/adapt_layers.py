@@ -7,7 +7,7 @@ import copy
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, cast
 
 import numpy as np
 import torch
@@ -18,7 +18,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from spacy_causal.training.batching import similar_lengths
 from spacy_causal.training.loop import fit
-from spacy_causal.training.network import JointNetwork, Output
+from spacy_causal.training.network import JointHead, JointNetwork, Output
 from spacy_causal.training.weights import MATRIX_LEVELS, quantise
 from spacy_causal.windows import windows
 
@@ -72,7 +72,7 @@ class TopLayers(nn.Module):
         self.encoder = copy.deepcopy(lower)
         self.encoder.layer = self.encoder.layer[-tuning.layers :]
         lower.layer = lower.layer[: -tuning.layers]
-        self.head = network.heads[head]
+        self.head = cast(JointHead, network.heads[head])
         self.head.exits = nn.ModuleDict()  # They were fitted to the old verdicts.
         self.head.pointers.requires_grad_(False)
 
