@@ -135,7 +135,8 @@ def test_a_pipe_gets_json_lines_and_a_terminal_gets_highlights(capsys, monkeypat
     assert (result.exit_code, json.loads(result.stdout)["cause"]) == (0, "supply fell")
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     monkeypatch.delenv("NO_COLOR", raising=False)
-    scan(corpus({"id": "\x1b[2J", "text": CLAIM}))
+    inputs = corpus({"id": "\x1b[2J", "text": CLAIM, "causal": "yes"})
+    scan(inputs, settings=Settings(keep=("causal",)))
     shown = capsys.readouterr().out
     assert "\x1b[36m[CAUSE supply fell]\x1b[0m" in shown
     assert "\x1b[2J" not in shown

@@ -243,3 +243,11 @@ def test_listing_skips_what_is_not_data(tmp_path):
 def test_an_unknown_suffix_is_refused(save):
     with pytest.raises(InputError, match="--format"):
         list(read_rows(save("a.pdf", "%PDF")))
+
+
+def test_input_with_no_suffix(save):
+    prose = "Images, text, and film all rose in price.\nHe left."
+    assert outline(save("prose", prose)) == [(1, prose)]
+    assert outline(save("broken", '{"text": "a\n{"text": "b"}\n')) == [(1, None), (2, "b")]
+    with pytest.raises(MissingColumnError):
+        outline(save("table", "id,body\n1,Hello\n"))

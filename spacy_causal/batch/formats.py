@@ -17,7 +17,6 @@ from spacy_causal.records import Link
 
 Rows = Iterable[dict[str, Any]]
 _COLOURS = {"cause": "cyan", "effect": "yellow", "signal": "magenta"}
-_RESULTS = {name for shape in SHAPES.values() for name in shape}
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -52,11 +51,12 @@ def _cell(value: Any) -> str:
 
 
 def _terminal_line(row: dict[str, Any]) -> str:
-    kept = (value for name, value in row.items() if name not in _RESULTS and value is not None)
+    shape = next(shape for shape, names in SHAPES.items() if tuple(row)[: len(names)] == names)
+    kept = (value for name, value in row.items() if name not in SHAPES[shape] and value is not None)
     label = _printable("  ".join(map(as_text, [row["id"], *kept])))
-    if "sentence" not in row:
+    if shape == "documents":
         body = f"{row['causal_sentences']} of {row['sentences']} sentences are causal"
-    elif "causal" in row:
+    elif shape == "sentences":
         body = ("causal  " if row["causal"] else " " * 8) + _printable(row["sentence"])
         body = _styled(body, fg="cyan") if row["causal"] else body
     else:

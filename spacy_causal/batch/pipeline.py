@@ -42,11 +42,11 @@ class Pipeline:
         """Each text's sentences, without the blank ones."""
         if len(self._nlp.vocab.strings) > self._most_strings:
             self._forget_words()
-        tokenizer = self._nlp.tokenizer
+        tokenizer: Any = self._nlp.tokenizer
         plain = isinstance(tokenizer, Tokenizer) and tokenizer.token_match is None
         if plain and any(map(_UNBROKEN.search, texts)):
             # Splitting a run such as "!!!!" takes time that grows with the square of its length.
-            tokenizer.token_match = _UNBROKEN.match  # type: ignore[attr-defined]
+            tokenizer.token_match = _UNBROKEN.match
         docs = list(self._nlp.pipe(texts, disable=self._not_needed))
         found = []
         for text, judged in zip(texts, self.component.predict(docs), strict=True):

@@ -48,6 +48,7 @@ _KEYED = {"jsonl": json_lines, "json": json_values, "csv": delimited_rows, "tsv"
 _PLAIN = {"text": whole_text, "lines": text_lines}
 FORMATS = (*_KEYED, *_BINARY, *_PLAIN)
 _ARRAY = re.compile(r'\s*\[\s*([{"]|\]?\s*$)')
+_BARE_NAMES = re.compile(r'"?\w*"?([,;\t]"?\w+"?)+')
 _OBJECT_LINE = re.compile(r"\s*\{.*\}\s*\n\s*\{")
 
 
@@ -124,10 +125,14 @@ def _text_format(opening: str, named: str | None, wanted: Wanted) -> str:
         return "json"
     if named == "jsonl" or _OBJECT_LINE.match(opening):
         return "jsonl"
-    if named or re.match(r'\s*\{\s*"', opening):
+    if named or re.match(r'\s*\{\s*\n\s*"', opening):
         return "json"
-    header = locate_header(re.split("[\r\n]+", opening)[:1], wanted or ["text"])
-    return "csv" if header else "text"
+    if re.match(r'\s*\{ *"', opening):
+        return "jsonl"
+    first, *others = re.split("[\r\n]+", opening.strip())
+    header = locate_header([first], wanted or ["text"])
+    is_header = header and all(len(cell.split()) <= 3 for cell in header[2])
+    return "csv" if others and (is_header or _BARE_NAMES.fullmatch(first)) else "text"
 
 
 def _until_damage(records: Iterable[Row | BadRecord], file: str) -> Iterator[Row | BadRecord]:
