@@ -54,6 +54,12 @@ def test_a_pipeline_scores_whole_rows_and_is_left_as_it_was(nlp):
     assert (component.unit, component.relations) == ("sentence", True)
 
 
+def test_a_saved_pipeline_keeps_its_threshold(make_nlp, tmp_path):
+    make_nlp(threshold=0.0).to_disk(tmp_path)
+    assert evaluate(tmp_path, [CAUSAL, PLAIN])["accuracy"] == 0.5
+    assert evaluate(tmp_path, [CAUSAL, PLAIN], threshold=0.5)["accuracy"] == 1
+
+
 def test_only_the_official_span_score_ignores_the_threshold(nlp, make_nlp):
     usual, strict = (evaluate(one, [CAUSAL, PLAIN]) for one in (nlp, make_nlp(threshold=1.0)))
     assert usual["spans"]["official"] == strict["spans"]["official"]

@@ -6,15 +6,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
-import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from spacy_causal.batch.pipeline import _open, model_folder
 from spacy_causal.component import CausalFusion
 from spacy_causal.corpora.splits import fingerprint
 from spacy_causal.errors import InputError, SettingError
 from spacy_causal.manifest import MANIFEST, Manifest
-from spacy_causal.members.sources import BUNDLED_MODELS, model_setting
 from spacy_causal.records import Judgement, Link, Passage
 
 Model = Language | str | Path
@@ -31,19 +30,17 @@ def text_key(text: str) -> str:
 
 class Judge:
     def __init__(self, model: Model, threshold: float | None = None):
-        if isinstance(model, Language):
-            found = [part for _, part in model.pipeline if isinstance(part, CausalFusion)]
-            if not found:
-                raise SettingError('Nothing to evaluate: add "causal_fusion" to the pipeline.')
-            if threshold is not None:
-                raise SettingError("A pipeline has its own threshold. Set it in causal_fusion.")
-            self._component = copy.copy(found[-1])
-            self._component.unit = "doc"
+        if not isinstance(model, Language):
+            nlp, _ = _open(str(model), {} if threshold is None else {"threshold": threshold})
+        elif threshold is None:
+            nlp = model
         else:
-            members = model_setting(model)
-            self._component = CausalFusion(
-                spacy.blank("en"), members=members, unit="doc", threshold=threshold
-            )
+            raise SettingError("A pipeline has its own threshold. Set it in causal_fusion.")
+        found = [part for _, part in nlp.pipeline if isinstance(part, CausalFusion)]
+        if not found:
+            raise SettingError('Nothing to evaluate: add "causal_fusion" to the pipeline.')
+        self._component = copy.copy(found[-1])
+        self._component.unit = "doc"
         fusion = self._component.fusion
         self.name = " + ".join(fusion.members) if isinstance(model, Language) else str(model)
         self.threshold = fusion.threshold
@@ -88,8 +85,8 @@ class Judge:
 
 
 def _trained_on(model: Model) -> set[str]:
-    if isinstance(model, Language) or model in BUNDLED_MODELS:
+    if isinstance(model, Language):
         return set()
-    folder = Path(model).expanduser()
+    folder = model_folder(str(model))
     about = Manifest.read(folder).about if (folder / MANIFEST).exists() else {}
     return set(about.get(TRAINED_ON, ()))

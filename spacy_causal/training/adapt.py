@@ -8,12 +8,13 @@ import numpy as np
 from sklearn.model_selection import StratifiedKFold
 
 from spacy_causal import metrics
+from spacy_causal.batch.pipeline import model_folder
 from spacy_causal.errors import ModelError
 from spacy_causal.evaluation.findings import Findings, change, labels
 from spacy_causal.evaluation.judge import TRAINED_ON, Judge, text_key
 from spacy_causal.folders import staged
 from spacy_causal.fusion import DEFAULT_THRESHOLD, calibrated
-from spacy_causal.manifest import BUNDLED, Calibration, Head
+from spacy_causal.manifest import Calibration, Head
 from spacy_causal.members.sources import BUNDLED_MODELS
 from spacy_causal.records import Passage
 from spacy_causal.training import weights
@@ -119,7 +120,7 @@ def _outcome(gold: np.ndarray, before: np.ndarray, after: np.ndarray) -> Finding
 
 
 def _folder(model: str | Path) -> Path:
-    folder = BUNDLED if model in BUNDLED_MODELS else Path(model).expanduser()
+    folder = model_folder(str(model))
     if (folder / "config.cfg").exists():
         raise ModelError(
             f"{model} is a spaCy pipeline, and only a compiled model can be adapted. "
