@@ -8,13 +8,14 @@ TRAIN = [
     "spacy-transformers>=2.0.3,<3",
     "scikit-learn>=1.4",
     "matplotlib>=3.8",
+    "build>=1.2",
+    "setuptools>=70.1",
 ]
 LINGUISTIC = [*TRAIN, "benepar==0.2.0"]
 RAY = ["ray[data]>=2.50"]
 DEV = [
     *LINGUISTIC,
     *RAY,
-    "build",
     "hypothesis",
     "import-linter",
     "mypy",
@@ -40,6 +41,7 @@ setup(
         "typer>=0.15",
         "numpy>=2.0",
         "pydantic>=2",
+        "jinja2>=3.1",
         "onnxruntime>=1.22",
         "onnx>=1.18",
         "safetensors>=0.5",

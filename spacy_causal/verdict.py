@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from spacy.tokens import Doc, Span
 
@@ -90,7 +90,7 @@ def relations_of(sentence: Span, judgement: Judgement) -> list[Relation]:
     def span(offsets: Offsets, role: str) -> Span:
         start, end = (sentence.start_char + offset for offset in offsets)
         # Tokens may have been merged since the sentence was scored.
-        return sentence.doc.char_span(start, end, role.upper(), alignment_mode="expand")
+        return cast(Span, sentence.doc.char_span(start, end, role.upper(), alignment_mode="expand"))
 
     return [
         Relation(span(cause, "cause"), span(effect, "effect"), signal and span(signal, "signal"))

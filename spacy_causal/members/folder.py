@@ -12,6 +12,8 @@ from spacy_causal.manifest import TOKENIZER, WEIGHTS, Encoder, Manifest, damaged
 
 SCALE = ".scale"
 """Beside each int8 matrix, `name + SCALE` holds the scale of each row."""
+SMOOTHING = ".smoothing"
+"""Beside some, `name + SMOOTHING` holds a factor for each input, applied before it is rounded."""
 Arrays = dict[str, np.ndarray]
 
 
@@ -44,7 +46,7 @@ def write_folder(folder: Path, manifest: Manifest, arrays: Arrays, tokenizer: To
 def restore(arrays: Arrays, name: str) -> np.ndarray:
     """An array as floats, whether or not it is stored in int8."""
     if name + SCALE in arrays:
-        return arrays[name] * arrays[name + SCALE][:, None]
+        return arrays[name] * arrays[name + SCALE][:, None] * arrays.get(name + SMOOTHING, 1)
     return arrays[name]
 
 

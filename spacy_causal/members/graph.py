@@ -10,7 +10,7 @@ import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
 from spacy_causal.manifest import Encoder
-from spacy_causal.members.folder import SCALE, Arrays, restore
+from spacy_causal.members.folder import SCALE, SMOOTHING, Arrays, restore
 
 _CONTRIB = {"BiasGelu", "MatMulIntegerToFloat", "MultiHeadAttention"}
 _GELU_MINIMUM = 0.17
@@ -60,10 +60,11 @@ class Stage:
         return hidden
 
     def _layer(self, hidden: str, name: str, first_piece_only: bool) -> str:
-        asked = rows = self._quantise(hidden)
+        query = f"{name}.attention.self.query"  # The key and value share its smoothing.
+        asked = rows = self._quantise(hidden, query)
         if first_piece_only:
             hidden = self._op("Gather", hidden, self._constant([0], np.int64), axis=1)
-            asked = self._quantise(hidden)
+            asked = self._quantise(hidden, query)
         parts = {"query": asked, "key": rows, "value": rows}
         biases = [self._arrays[f"{name}.attention.self.{part}.bias"] for part in parts]
         attended = self._op(
@@ -72,13 +73,14 @@ class Stage:
             self._constant(np.concatenate(biases)),
             num_heads=self._encoder.attention_heads,
         )
-        hidden = self._residual(self._quantise(attended), hidden, f"{name}.attention.output")
-        inner = self._product(self._quantise(hidden), f"{name}.intermediate.dense")
-        inner = self._op("BiasGelu", inner, self._array(f"{name}.intermediate.dense.bias"))
-        return self._residual(self._quantise(inner, after_gelu=True), hidden, f"{name}.output")
+        hidden = self._residual(attended, hidden, f"{name}.attention.output")
+        widen = f"{name}.intermediate.dense"
+        inner = self._product(self._quantise(hidden, widen), widen)
+        inner = self._op("BiasGelu", inner, self._array(f"{widen}.bias"))
+        return self._residual(inner, hidden, f"{name}.output", after_gelu=True)
 
-    def _residual(self, rows: _Rows, skipped: str, name: str) -> str:
-        dense = self._product(rows, f"{name}.dense")
+    def _residual(self, hidden: str, skipped: str, name: str, after_gelu: bool = False) -> str:
+        dense = self._product(self._quantise(hidden, f"{name}.dense", after_gelu), f"{name}.dense")
         dense = self._op("Add", dense, self._array(f"{name}.dense.bias"))
         return self._norm(self._op("Add", dense, skipped), f"{name}.LayerNorm")
 
@@ -87,9 +89,12 @@ class Stage:
         epsilon = self._encoder.norm_epsilon
         return self._op("LayerNormalization", hidden, weight, bias, epsilon=epsilon)
 
-    def _quantise(self, hidden: str, after_gelu: bool = False) -> _Rows:
+    def _quantise(self, hidden: str, name: str, after_gelu: bool = False) -> _Rows:
+        """The input of the matrix `name`."""
         if not self._int8:
             return _Rows(hidden)
+        if (smoothing := f"{name}.weight{SMOOTHING}") in self._arrays:
+            hidden = self._op("Mul", hidden, self._array(smoothing))
         # GELU is hardly ever negative, so it gets most of the 256 levels above zero.
         zero, floor = (_GELU_ZERO, _GELU_MINIMUM / _GELU_ZERO) if after_gelu else (128, 1e-9)
         flat = self._op("Flatten", hidden, axis=2)

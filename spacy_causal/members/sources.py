@@ -13,6 +13,7 @@ from spacy_causal.manifest import BUNDLED, MANIFEST, Manifest
 from spacy_causal.members.compiled import CompiledMember
 from spacy_causal.members.fused import FusedMember, member_folder
 from spacy_causal.members.linguistic import LinguisticMember
+from spacy_causal.members.pipeline import CONFIG, open_pipeline
 from spacy_causal.members.protocol import Hardware, Member
 from spacy_causal.members.textcat import TextcatMember
 
@@ -65,8 +66,8 @@ def open_folder(folder: Path, hardware: Hardware, label: str | None = None) -> M
             f"There is no model folder at {folder}. Check the path; "
             f"the bundled models are {' and '.join(BUNDLED_MODELS)}."
         )
-    if (folder / "config.cfg").exists():
-        return TextcatMember.from_path(folder, label, hardware)
+    if (folder / CONFIG).exists():
+        return open_pipeline(folder, hardware, label)
     manifest = Manifest.read(folder)
     if label:
         raise SettingError(f"The label '{label}' is for a textcat, and {folder} has none. Drop it.")

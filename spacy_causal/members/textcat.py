@@ -12,12 +12,10 @@ from spacy.language import Language
 from spacy.pipeline import TextCategorizer, Tok2Vec
 from spacy.pipeline.tok2vec import Tok2VecListener
 from spacy.tokens import Span
-from thinc.api import use_ops
-from thinc.compat import has_cupy_gpu
 
-from spacy_causal.errors import MissingExtraError, ModelError, SettingError
+from spacy_causal.errors import CausalError, ModelError, SettingError
 from spacy_causal.manifest import damaged
-from spacy_causal.members.protocol import Hardware, squeezed
+from spacy_causal.members.protocol import squeezed
 from spacy_causal.records import Prediction
 from spacy_causal.windows import windows
 
@@ -58,19 +56,6 @@ class TextcatMember:
         # RoBERTa keeps two of its positions for padding.
         positions = self.encoder.transformer.config.max_position_embeddings - 2
         return min(self.encoder.tokenizer.model_max_length, positions)
-
-    @classmethod
-    def from_path(cls, path: Path, label: str | None, hardware: Hardware) -> "TextcatMember":
-        if hardware.device == "cuda" and not has_cupy_gpu:
-            raise SettingError(
-                'device="cuda" with a textcat needs an NVIDIA GPU and CuPy. '
-                'Install CuPy, or use device="cpu".'
-            )
-        with use_ops("cupy" if hardware.device == "cuda" else "cpu"):
-            nlp = load_pipeline(path)
-        if hardware.threads:
-            _set_torch_threads(hardware.threads)
-        return cls.from_pipeline(nlp, path, label)
 
     @classmethod
     def from_pipeline(cls, nlp: Language, path: Path, label: str | None) -> "TextcatMember":
@@ -115,10 +100,10 @@ class TextcatMember:
         return [text[pieces[start][0] : pieces[end - 1][1]] for start, end in ranges]
 
 
-def load_pipeline(path: Path) -> Language:
+def load_pipeline(path: Path, overrides: dict[str, Any] | None = None) -> Language:
     try:
-        return spacy.load(path)
-    except MissingExtraError:
+        return spacy.load(path, config=overrides or {})
+    except CausalError:
         raise
     except Exception as error:  # Each component fails in its own way.
         raise damaged(path, error) from error
@@ -151,11 +136,11 @@ def _upstream(nlp: Language, textcat: str) -> list[Any]:
     return [part for name, part in before.items() if name in names]
 
 
-def _set_torch_threads(threads: int) -> None:
+def set_torch_threads(threads: int) -> None:
     if torch := sys.modules.get("torch"):
         torch.set_num_threads(threads)
 
 
 if hasattr(os, "register_at_fork"):
     # Torch's thread pool hangs in a forked child, once the parent has used it.
-    os.register_at_fork(after_in_child=lambda: _set_torch_threads(1))
+    os.register_at_fork(after_in_child=lambda: set_torch_threads(1))

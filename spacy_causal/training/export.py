@@ -5,13 +5,13 @@ from pathlib import Path
 
 import torch
 
-from spacy_causal.component import CausalFusion
-from spacy_causal.errors import ModelError, SettingError
+from spacy_causal.errors import ModelError
 from spacy_causal.folders import staged
 from spacy_causal.manifest import Head, Manifest
 from spacy_causal.members.fused import FusedMember, member_folder
-from spacy_causal.members.protocol import Member
-from spacy_causal.members.textcat import TextcatMember, load_pipeline
+from spacy_causal.members.pipeline import CONFIG, open_pipeline
+from spacy_causal.members.protocol import Hardware, Member
+from spacy_causal.members.textcat import TextcatMember
 from spacy_causal.training import weights
 from spacy_causal.training.network import JointNetwork, as_bert, plain_tokenizer
 from spacy_causal.training.textcat import is_first_token_classifier
@@ -51,19 +51,15 @@ def compile_textcat(member: TextcatMember) -> JointNetwork:
 
 
 def _open(pipeline: Path, label: str | None) -> FusedMember:
-    if not (pipeline / "config.cfg").is_file():
+    if not (pipeline / CONFIG).is_file():
         raise ModelError(
             f"There is no spaCy pipeline at {pipeline}. "
             "Name a folder written by `spacy train` or `nlp.to_disk`, which holds config.cfg."
         )
-    nlp = load_pipeline(pipeline)
-    fusions = [part for _, part in nlp.pipeline if isinstance(part, CausalFusion)]
-    if not fusions:
-        member = TextcatMember.from_pipeline(nlp, pipeline, label)
-        return FusedMember({member.textcat.name: member}, {member.textcat.name: 1.0}, None)
-    if label:
-        raise SettingError(f"The members of {pipeline} name their own labels. Drop --label.")
-    return fusions[-1].fusion  # The last one's verdicts are those that a Doc keeps.
+    member = open_pipeline(pipeline, Hardware(), label)
+    if isinstance(member, FusedMember):
+        return member
+    return FusedMember({member.textcat.name: member}, {member.textcat.name: 1.0}, None)
 
 
 def _write(member: Member, name: str, folder: Path) -> None:

@@ -7,8 +7,9 @@ import numpy as np
 import torch
 
 from spacy_causal.manifest import Encoder, Head, Manifest
-from spacy_causal.members.folder import SCALE, read_folder, restore, write_folder
+from spacy_causal.members.folder import SCALE, SMOOTHING, read_folder, restore, write_folder
 from spacy_causal.training.network import JointNetwork, build_bert
+from spacy_causal.training.smoothing import smoothing_factors
 
 # Products of 8-bit weights and 8-bit activations saturate on AVX2 processors without VNNI.
 MATRIX_LEVELS = 63
@@ -19,13 +20,16 @@ def save(
     network: JointNetwork, folder: Path, heads: dict[str, Head], about: dict[str, Any]
 ) -> None:
     """Write the encoder in int8, with the named heads."""
-    arrays: dict[str, np.ndarray] = {}
+    factors = smoothing_factors(network)
+    arrays = {name + SMOOTHING: factor for name, factor in factors.items()}
     for name, tensor in network.state_dict().items():
         array = np.ascontiguousarray(tensor.cpu().numpy())
         if name.endswith("word_embeddings.weight"):
             arrays[name], arrays[name + SCALE] = quantise(array, EMBEDDING_LEVELS)
         elif name.startswith("bert.encoder.") and array.ndim == 2:
-            arrays[name], arrays[name + SCALE] = quantise(array, MATRIX_LEVELS)
+            arrays[name], arrays[name + SCALE] = quantise(
+                array / factors.get(name, 1), MATRIX_LEVELS
+            )
         elif name.startswith("bert.") or name.split(".")[1] in heads:
             arrays[name] = array
     config = network.bert.config

@@ -1,0 +1,56 @@
+"""A saved spaCy pipeline as a member: its `causal_fusion` if it has one, or else its textcat."""
+
+from pathlib import Path
+from typing import Any
+
+import spacy
+from spacy.language import Language
+from thinc.api import use_ops
+from thinc.compat import has_cupy_gpu
+
+from spacy_causal.errors import SettingError
+from spacy_causal.manifest import damaged
+from spacy_causal.members.fused import FusedMember
+from spacy_causal.members.protocol import Hardware
+from spacy_causal.members.textcat import TextcatMember, load_pipeline, set_torch_threads
+
+CONFIG = "config.cfg"
+
+
+class PipelineFusion(FusedMember):
+    """Saves the whole pipeline, since its members may be other components of it."""
+
+    def __init__(self, nlp: Language, component: Any):
+        fusion = component.fusion
+        super().__init__(fusion.members, fusion.weights, fusion.threshold)
+        self._nlp = nlp
+
+    def to_disk(self, folder: Path) -> None:
+        self._nlp.to_disk(folder)
+
+
+def open_pipeline(
+    folder: Path, hardware: Hardware, label: str | None
+) -> PipelineFusion | TextcatMember:
+    try:
+        components = spacy.util.load_config(folder / CONFIG)["components"]
+    except (OSError, KeyError, ValueError) as error:
+        raise damaged(folder / CONFIG, error) from error
+    fusions = [name for name, part in components.items() if part.get("factory") == "causal_fusion"]
+    on_gpu = hardware.device == "cuda" and not fusions
+    if on_gpu and not has_cupy_gpu:
+        raise SettingError(
+            'device="cuda" with a textcat needs an NVIDIA GPU and CuPy. '
+            'Install CuPy, or use device="cpu".'
+        )
+    with use_ops("cupy" if on_gpu else "cpu"):
+        nlp = load_pipeline(folder, {"components": dict.fromkeys(fusions, vars(hardware))})
+    if hardware.threads:
+        set_torch_threads(hardware.threads)
+    if not fusions:
+        return TextcatMember.from_pipeline(nlp, folder, label)
+    if label:
+        raise SettingError(f"The members of {folder} name their own labels. Drop the label.")
+    # The last one's verdicts are those that a Doc keeps.
+    last = [part for name, part in nlp.components if name in fusions][-1]
+    return PipelineFusion(nlp, last)
