@@ -58,7 +58,7 @@ class Pipeline:
         return found
 
     def _load(self) -> None:
-        nlp, name = _open(self._model, self._config)
+        nlp, name = open_model(self._model, self._config)
         self.component: CausalFusion = nlp.get_pipe(name)  # type: ignore[assignment]
         self.threshold = self.component.threshold  # This opens the members.
         self._not_needed = nlp.pipe_names[nlp.pipe_names.index(name) :]
@@ -86,7 +86,7 @@ def _is_compiled(member: Member) -> bool:
     return isinstance(member, CompiledMember)
 
 
-def _open(model: str, config: dict[str, Any]) -> tuple[Language, str]:
+def open_model(model: str, config: dict[str, Any]) -> tuple[Language, str]:
     """A saved pipeline that has `causal_fusion` runs as it is. Any other model is a member."""
     folder = model_folder(model)
     if (folder / "config.cfg").is_file():

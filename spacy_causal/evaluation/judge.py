@@ -9,7 +9,7 @@ import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_causal.batch.pipeline import _open, model_folder
+from spacy_causal.batch.pipeline import model_folder, open_model
 from spacy_causal.component import CausalFusion
 from spacy_causal.corpora.splits import fingerprint
 from spacy_causal.errors import InputError, SettingError
@@ -31,7 +31,7 @@ def text_key(text: str) -> str:
 class Judge:
     def __init__(self, model: Model, threshold: float | None = None):
         if not isinstance(model, Language):
-            nlp, _ = _open(str(model), {} if threshold is None else {"threshold": threshold})
+            nlp, _ = open_model(str(model), {} if threshold is None else {"threshold": threshold})
         elif threshold is None:
             nlp = model
         else:
