@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections.abc import Sequence
 
 from spacy_causal.records import Link, Offsets, Passage
 
@@ -48,3 +49,18 @@ def vary(passage: Passage, rng: random.Random) -> Passage:
     if rng.random() < 0.08:
         passage = substitute(passage, _FULL_STOP, "")
     return passage
+
+
+def run_ons(passages: Sequence[Passage], count: int, rng: random.Random) -> list[Passage]:
+    """Sentences behind up to 80 words that make no claim, as in one window of a very long one."""
+    plain = [passage.text.rstrip(".").split() for passage in passages if not passage.label]
+    made = []
+    for passage in rng.sample(passages, count):
+        clauses = rng.choices(rng.sample(plain, rng.choice([1, 3, 30])), k=30)
+        words = [word for clause in clauses for word in (*clause, rng.choice(["and", ","]))]
+        filler = " ".join(words[: rng.randint(40, 80)]) + " "
+        links = tuple(
+            Link.from_flat([offset + len(filler) for offset in link.flat]) for link in passage.links
+        )
+        made.append(Passage(filler + passage.text, passage.label, links))
+    return made

@@ -45,7 +45,7 @@ class Recipe:
     rate: float
     head_rate: float = 5e-4
     batch_size: int = 16
-    window: int = 160
+    window: int = 192
     """Longer passages are cut to this many word pieces, in training only."""
     seed: int = 0
 

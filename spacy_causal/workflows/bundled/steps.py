@@ -1,5 +1,6 @@
 """The recipe of the bundled model: a teacher, its labels, and a student."""
 
+import random
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,7 @@ import typer
 from spacy_causal.corpora.splits import carve
 from spacy_causal.manifest import Head
 from spacy_causal.training import weights
+from spacy_causal.training.augment import run_ons
 from spacy_causal.training.calibration import fit_head
 from spacy_causal.training.distil import open_teacher
 from spacy_causal.training.joint import Recipe, Source, train
@@ -64,6 +66,7 @@ def student(
         Source("news", cnc.train),
         Source("news", denials.train),
         Source("news", written.train, len(written.train) // 2),
+        Source("news", run_ons(written.train, 400, random.Random(0)), 100),
         Source("news", taught.train, len(taught.train) // 2),
         Source("finance", causal, len(causal) * 3 // 2),
         Source("finance", other, len(other) // 4),
@@ -77,7 +80,7 @@ def student(
     blind = mixture.blind(data)[::2]
     heads = {
         "news": fit_head(network, "news", Head(), cnc.validation + denials.validation, unseen),
-        "finance": fit_head(network, "finance", Head(window=256), finance.validation, blind),
+        "finance": fit_head(network, "finance", Head(window=192), finance.validation, blind),
     }
     sizes = {
         "cnc": cnc,
