@@ -28,10 +28,8 @@ vars:
   benepar: benepar_en3
   treebank: assets/downloads/corpora/treebank
   parser_encoder: sentence-transformers/all-MiniLM-L6-v2
-  parser_epochs: 4
+  parser_epochs: 3
   bert: google-bert/bert-base-uncased
-  # float32, or bfloat16, which is faster on processors that have it.
-  bert_dtype: float32
   # cpu or cuda.
   bert_device: cpu
   width: 2048
@@ -182,7 +180,7 @@ commands:
   - name: fincausal-embed
     help: Find the frozen [CLS] vectors
     script:
-      - python -m spacy_causal.workflows.fincausal embed --encoder "${vars.bert}" --dtype ${vars.bert_dtype} --device ${vars.bert_device}
+      - python -m spacy_causal.workflows.fincausal embed --encoder "${vars.bert}" --device ${vars.bert_device}
 
   - name: fincausal-table
     help: Train on each feature set, and write the paper's tables

@@ -42,7 +42,7 @@ def trained(trees, tmp_path_factory):
     torch.manual_seed(0)
     shape = {"num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
     BertModel(BertConfig(vocab_size=len(pieces), hidden_size=32, **shape)).save_pretrained(folder)
-    return train_parser(trees, str(folder), epochs=25)
+    return train_parser(trees, str(folder), epochs=10)
 
 
 @pytest.fixture(scope="module")

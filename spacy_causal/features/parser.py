@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import spacy_causal.features.threads  # noqa: F401  It keeps torch from hanging after a fork.
@@ -48,8 +49,7 @@ class Parser:
         return trees
 
     def _trees(self, inputs: list[Any]) -> list[Any]:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", ".*arg_constraints")  # From torch-struct.
+        with quiet_charts():
             charts = self.network.parse(inputs, return_compressed=True)
         labels = self.network.decoder.label_from_index
         return [
@@ -64,6 +64,14 @@ class Parser:
         tokenizer = self.network.retokenizer.tokenizer
         pieces = tokenizer.tokenize(text)
         return len(pieces) if tokenizer.convert_tokens_to_string(pieces).strip() else 0
+
+
+@contextmanager
+def quiet_charts() -> Iterator[None]:
+    """Without the harmless warning that torch-struct gives for every chart."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*arg_constraints")
+        yield
 
 
 def _readable(text: str) -> str:

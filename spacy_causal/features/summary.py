@@ -39,7 +39,7 @@ def get_features(within: Doc | Span) -> Features | None:
     records = storage.read_records(_whole_sentences(within), RECORD)
     if not records:
         return None
-    found = defaultdict(list)
+    found: dict[str, list[Any]] = defaultdict(list)
     for sentence, findings in records:
         low, high = span.start_char - sentence.start_char, span.end_char - sentence.start_char
         for kind, placed in findings.items():

@@ -30,7 +30,7 @@ class Projection:
 class FrozenEncoder:
     """The last layer's [CLS] vector. A passage that is too long gets the mean of its windows'."""
 
-    def __init__(self, name: str | Path, device: str = "cpu", dtype: str = "float32"):
+    def __init__(self, name: str | Path, device: str = "cpu"):
         require_extra("linguistic", "torch", "transformers")
         from transformers import AutoModel, AutoTokenizer
         from transformers.utils import is_torch_cuda_available
@@ -39,7 +39,7 @@ class FrozenEncoder:
             raise SettingError('device="cuda" needs an NVIDIA GPU that torch sees. Use "cpu".')
         try:
             self._tokenizer = AutoTokenizer.from_pretrained(name)
-            model = AutoModel.from_pretrained(name, dtype=dtype, use_safetensors=True)
+            model = AutoModel.from_pretrained(name, dtype="float32", use_safetensors=True)
         except Exception as error:  # transformers, the hub and safetensors each have their own.
             raise ModelError(
                 f"The encoder {name} cannot be opened ({error}). "
@@ -63,7 +63,7 @@ class FrozenEncoder:
             rows, ids = map(list, zip(*inputs[start : start + _BATCH], strict=True))
             batch = self._tokenizer.pad({"input_ids": ids}, return_tensors="pt")
             states = self._model(**batch.to(self._model.device)).last_hidden_state
-            np.add.at(vectors, rows, states[:, 0].float().cpu().numpy() / shares[rows, None])
+            np.add.at(vectors, rows, states[:, 0].cpu().numpy() / shares[rows, None])
         return vectors
 
     def to_disk(self, folder: Path) -> None:

@@ -13,13 +13,13 @@ from nltk import Tree
 
 from spacy_causal.errors import InputError
 from spacy_causal.features.benepar_files import build_network
-from spacy_causal.features.parser import Parser
+from spacy_causal.features.parser import Parser, quiet_charts
 from spacy_causal.training.batching import similar_lengths
 from spacy_causal.training.loop import fit
 from spacy_causal.training.parser_treebank import bracket_f1, words_of
 
 _LONGEST = 60
-_BATCH = 16
+_BATCH = 8
 _ENCODER_RATE, _HEAD_RATE = 2e-4, 2e-3
 _SHAPE = {
     "use_pretrained": True,
@@ -58,18 +58,14 @@ def train_parser(
     ]
 
     def loss(examples: list[dict[str, Any]]) -> torch.Tensor:
-        # Each span is classified alone. benepar's margin loss would run CKY at every step.
-        batch = network.pad_encoded(examples)
-        scores, _ = network(batch)
-        return torch.nn.functional.cross_entropy(
-            scores.flatten(0, 2), batch["span_labels"].flatten(), reduction="sum"
-        ) / (batch["valid_token_mask"].sum())
+        return network.compute_loss({**network.pad_encoded(examples), "batch_size": len(examples)})
 
     groups: dict[float, list[torch.Tensor]] = {_ENCODER_RATE: [], _HEAD_RATE: []}
     for name, value in network.named_parameters():
         groups[_ENCODER_RATE if name.startswith("pretrained_model") else _HEAD_RATE].append(value)
     rated = [{"params": values, "lr": rate} for rate, values in groups.items()]
-    fit(network, plan, loss, rated, checkpoint=checkpoint)
+    with quiet_charts():
+        fit(network, plan, loss, rated, checkpoint=checkpoint)
     parser = Parser(network, {"name": f"benepar on {encoder}", "epochs": epochs})
     score = bracket_f1(test, parser.parse([words_of(tree) for tree in test]))
     parser.about |= {"training_trees": len(train), "test_trees": len(test), "bracket_f1": score}

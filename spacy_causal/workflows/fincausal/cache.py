@@ -40,7 +40,7 @@ def cached_by_text(
 ) -> list[Any]:
     """A result for each text. Chunks of similar length are kept as they finish."""
     distinct = sorted(set(texts), key=lambda text: (len(text), text))
-    results = {}
+    results: dict[str, Any] = {}
     for start in range(0, len(distinct), CHUNK):
         chunk = distinct[start : start + CHUNK]
         found = cached(stage, digest(key, chunk), lambda: compute(chunk))  # noqa: B023

@@ -35,7 +35,7 @@ def compare(width: int = WIDTH, dropout: float = DROPOUT) -> None:
         )
 
     def fused(part: str, share: float) -> np.ndarray:
-        return fuse([linguistic[part], finance[part]], [share, 1 - share])
+        return fuse([linguistic[part], np.array(finance[part])], [share, 1 - share])
 
     def tuned(share: float) -> tuple[float, float, float]:
         probabilities = fused("validation", share)

@@ -58,20 +58,19 @@ def features(pipeline: str = "en_core_web_sm", benepar: str = DEFAULT_PARSER) ->
 
 def embed(
     encoder: str = "google-bert/bert-base-uncased",
-    dtype: Literal["float32", "bfloat16"] = "float32",
     device: Literal["cpu", "cuda"] = "cpu",
 ) -> None:
     """Find each passage's [CLS] vector."""
     corpus = Corpus.read()
-    key = cache.digest(cache.folder_or_name(encoder), dtype)
-    opened = once(lambda: FrozenEncoder(encoder, device, dtype))
+    key = cache.digest(cache.folder_or_name(encoder))
+    opened = once(lambda: FrozenEncoder(encoder, device))
     vectors = cache.cached_by_text("embed", key, corpus.texts, lambda texts: opened()(texts))
     cache.write(
         BERT,
         {
             "corpus": corpus.key,
             "key": cache.digest(key, corpus.key),
-            "about": {"encoder": encoder, "dtype": dtype},
+            "about": {"encoder": encoder},
             "groups": {BERT: {"inputs": np.array(vectors)}},
         },
     )

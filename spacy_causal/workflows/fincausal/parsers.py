@@ -7,6 +7,7 @@ from typing import Annotated
 
 import spacy
 import typer
+from spacy.cli.download import download as download_pipeline
 
 from spacy_causal.errors import ModelError, require_extra
 from spacy_causal.features.benepar_files import DEFAULT_PARSER, locate, save_network
@@ -27,13 +28,13 @@ def parsers(
     benepar: str = DEFAULT_PARSER,
     treebank: Path = Path("assets/downloads/corpora/treebank"),
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2",
-    epochs: Annotated[int, typer.Option(min=1)] = 4,
+    epochs: Annotated[int, typer.Option(min=1)] = 3,
     trees: Annotated[int, typer.Option(min=0, help="Trees to use; 0 for all.")] = 0,
 ) -> None:
     """Download the parsers that are missing. With `--benepar treebank`, train one instead."""
     require_extra("linguistic", "benepar")
     if not (spacy.util.is_package(pipeline) or Path(pipeline).exists()):
-        spacy.cli.download(pipeline)
+        download_pipeline(pipeline)
     if benepar == TREEBANK:
         _train(treebank.expanduser(), encoder, epochs, trees)
     elif not locate(benepar):

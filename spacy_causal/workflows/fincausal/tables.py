@@ -93,7 +93,7 @@ def _setup(inputs: Inputs) -> str:
     )
     return (
         f"Passages: {', '.join(sizes)}. Pipeline: {about['pipeline']}. "
-        f"Parser: {parser['name']}{brackets}. Encoder: {about['encoder']} in {about['dtype']}. "
+        f"Parser: {parser['name']}{brackets}. Encoder: {about['encoder']}. "
         f"Dimensions: {', '.join(widths)}."
     )
 
