@@ -1,7 +1,8 @@
 title: spacy-causal
 description: >-
-  Reproduce the transformer fusion paper with `spacy project run all` (docs/fusion-paper.md), and the
-  linguistic features paper with `spacy project run fincausal` (docs/linguistic-paper.md).
+  Reproduce the transformer fusion paper with `spacy project run all` (docs/fusion-paper.md), the
+  linguistic features paper with `spacy project run fincausal` (docs/linguistic-paper.md), and
+  the bundled model with `spacy project run bundled` (docs/training.md).
 
 # To change one for a run, name the folder too: spacy project run all . --vars.corpus V2
 vars:
@@ -38,6 +39,13 @@ vars:
   passages: 0
   trees: 0
 
+  # The bundled model. `texts` names files of articles, with spaces between them.
+  texts: ""
+  teacher_encoder: roberta-base
+  student_encoder: sentence-transformers/all-MiniLM-L6-v2
+  # What `label` asks: any causal_fusion pipeline or model folder.
+  teacher: training/teacher
+
 workflows:
   all:
     - fetch-cnc
@@ -59,6 +67,14 @@ workflows:
     - fincausal-table
     - fincausal-assemble
     - fincausal-compare
+  teacher:
+    - fetch-corpora
+    - train-teacher
+    - label
+  bundled:
+    - fetch-corpora
+    - train-student
+    - publish
 
 # A command with outputs is skipped while its script, deps and outputs are unchanged.
 # Only the slow ones have any.
@@ -254,3 +270,28 @@ assets:
   - dest: assets/downloads/lexicons/subjclueslen1-HLTEMNLP05.tff
     url: https://raw.githubusercontent.com/emilyallaway/zero-shot-stance/e7c4775182b184730f350995f8260579c9e066fe/data/mpqa/subjclueslen1-HLTEMNLP05.tff
     checksum: "e6c79ab16e8a8e70b3a2a6dccbc4ef24"
+
+  - name: fetch-corpora
+    help: Fetch the corpora behind the bundled model and verify them
+    script:
+      - python -m spacy_causal.workflows.fetch cnc/V2 ccnc fincausal --data "${vars.data}"
+
+  - name: train-teacher
+    help: Train the joint teacher
+    script:
+      - python -m spacy_causal.workflows.bundled teacher assets/downloads training/teacher --encoder "${vars.teacher_encoder}"
+
+  - name: label
+    help: Add the teacher's labels of the texts to assets/teacher_labels.npz
+    script:
+      - python -m spacy_causal.workflows.bundled label assets/downloads "${vars.teacher}" assets/teacher_labels.npz ${vars.texts}
+
+  - name: train-student
+    help: Train and calibrate the small model
+    script:
+      - python -m spacy_causal.workflows.bundled student assets/downloads assets/teacher_labels.npz training/student ${vars.texts} --encoder "${vars.student_encoder}"
+
+  - name: publish
+    help: Make the student the bundled model, measure it and write its card
+    script:
+      - python -m spacy_causal.workflows.bundled publish assets/downloads training/student

@@ -57,6 +57,7 @@ setup(
         "console_scripts": ["spacy-causal = spacy_causal.cli:main"],
         "spacy_factories": [
             "causal_fusion = spacy_causal.factories:make_causal_fusion",
+            "causal_features = spacy_causal.factories:make_causal_features",
         ],
         "spacy_architectures": [
             "spacy-causal.FirstTokenClassifier.v1 = spacy_causal.training.textcat:build_classifier",

@@ -1,16 +1,13 @@
 """The `causal_fusion` pipeline component."""
 
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
-import srsly
 from spacy.attrs import IDX, SENT_START
 from spacy.language import Language
-from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
@@ -23,17 +20,16 @@ from spacy_causal.members.protocol import Hardware, Member
 from spacy_causal.members.sources import open_folder, parse_members
 from spacy_causal.members.textcat import DEFAULT_LABEL
 from spacy_causal.metrics import classification
+from spacy_causal.piping import ChunkedPipe
 from spacy_causal.records import Judgement
 from spacy_causal.sentences import sentence_starts
 from spacy_causal.verdict import relations_of
 
 Judged = list[tuple[Span, Judgement]]
-# Enough to fill batches of equal length, and little enough to keep memory small.
-_CHUNK_TOKENS = 50_000
 _CHUNK_SENTENCES = 4096
 
 
-class CausalFusion(Pipe):
+class CausalFusion(ChunkedPipe):
     def __init__(
         self,
         nlp: Language,
@@ -78,19 +74,6 @@ class CausalFusion(Pipe):
     def threshold(self) -> float:
         return self.fusion.threshold
 
-    def __call__(self, doc: Doc) -> Doc:
-        self.set_annotations([doc], self.predict([doc]))
-        return doc
-
-    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        for docs in _chunks(stream, batch_size):
-            try:
-                self.set_annotations(docs, self.predict(docs))
-            except Exception as error:
-                self.get_error_handler()(self.name, self, docs, error)
-            else:
-                yield from docs
-
     def predict(self, docs: Sequence[Doc]) -> list[Judged]:
         """Judge each Doc's passages. A Doc that has no sentence boundaries gets them."""
         passages = [self._passages(doc) for doc in docs]
@@ -110,7 +93,7 @@ class CausalFusion(Pipe):
                 spans = (s for r in found for s in (r.cause, r.effect, r.signal) if s is not None)
                 doc.spans[self.spans_key] = sorted(set(spans))
 
-    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, float | None]:
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         """Compare each Doc's verdict with its reference's `cats`, for `spacy evaluate`."""
         labels = [DEFAULT_LABEL, *(s.label for s in self._sources.values() if s.label)]
         gold, predicted = [], []
@@ -141,29 +124,12 @@ class CausalFusion(Pipe):
         self._fusion = None
         return self
 
-    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        with tempfile.TemporaryDirectory() as scratch:
-            self.to_disk(folder := Path(scratch, "component"))
-            files = (path for path in sorted(folder.rglob("*")) if path.is_file())
-            return srsly.msgpack_dumps(
-                {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
-            )
-
-    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "CausalFusion":
-        with tempfile.TemporaryDirectory() as scratch:
-            for name, content in srsly.msgpack_loads(data).items():
-                path = Path(scratch, name).resolve()
-                path.relative_to(Path(scratch).resolve())  # Raises if a name leads outside.
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(content)
-            return self.from_disk(scratch)
-
     def _passages(self, doc: Doc) -> list[Span]:
         if not doc.has_annotation("SENT_START") and "sents" not in doc.user_hooks:
             starts = np.full(len(doc), -1)
             tokens = doc.to_array(IDX).astype(int).searchsorted([0, *sentence_starts(doc.text)])
             starts[tokens[tokens < len(doc)]] = 1
-            doc.from_array([SENT_START], starts.astype(np.uint64))
+            doc.from_array([SENT_START], cast(Any, starts.astype(np.uint64)))
         return list(doc.sents) if self.unit == "sentence" and len(doc) else [doc[:]]
 
     def _judge(self, spans: Sequence[Span]) -> Iterator[Judgement]:
@@ -185,16 +151,3 @@ class CausalFusion(Pipe):
 def _require(setting: str, value: Any, holds: bool, allowed: str) -> None:
     if not holds:
         raise SettingError(f"The setting '{setting}' is {value!r}. Use {allowed}.")
-
-
-def _chunks(docs: Iterable[Doc], most: int) -> Iterator[list[Doc]]:
-    chunk: list[Doc] = []
-    tokens = 0
-    for doc in docs:
-        chunk.append(doc)
-        tokens += len(doc)
-        if tokens >= _CHUNK_TOKENS or len(chunk) >= most:
-            yield chunk
-            chunk, tokens = [], 0
-    if chunk:
-        yield chunk

@@ -29,9 +29,9 @@ _OPENERS = (STOP_WORDS | {"mr", "mrs", "ms", "dr"}) - {"may", "first", "third", 
 
 _BREAK = r"(?:\r\n|\r(?!\n)|[\n\x85\u2028])"
 _CANDIDATE = re.compile(
-    rf"""
+    r"""
     (?P<stop>[.!?…])
-    (?P<closers>(?:["'”’»)\]]|\[\d{{1,3}}\]|\ (?:''|["”’)](?=\s|$))){{0,4}})
+    (?P<closers>(?:["'”’»)\]]|\[\d{1,3}\]|\ (?:''|["”’)](?=\s|$))){0,4})
     (?P<gap>\s+)
     | (?P<line>[\r\n\x85\u2028\u2029\f]\s*)
     """,

@@ -38,32 +38,36 @@ def read(within: Doc | Span) -> list[tuple[Span, Judgement]]:
 def write_records(doc: Doc, kind: str, records: Iterable[tuple[Span, Any]]) -> None:
     """Store one value that msgpack can hold for each span, replacing all others of its kind."""
     for key in _keys(doc, kind):
-        del doc.user_data[key]
+        del _data(doc)[key]
     for span, value in records:
-        doc.user_data[_key(span, kind)] = [FORMAT, value]
+        _data(doc)[_key(span, kind)] = [FORMAT, value]
 
 
 def read_records(within: Doc | Span, kind: str) -> list[tuple[Span, Any]]:
     """The values of `kind` for the spans that lie inside `within`, in text order."""
     whole = within[:]
     doc = whole.doc
-    if (key := _key(whole, kind) if isinstance(within, Span) else None) in doc.user_data:
-        return [(whole, _value(doc.user_data[key]))]
+    if (key := _key(whole, kind) if isinstance(within, Span) else None) in _data(doc):
+        return [(whole, _value(_data(doc)[key]))]
     records = []
     for key in sorted(_keys(doc, kind), key=lambda key: key[2]):
         start, end = key[2:]
         if whole.start_char <= start and end <= whole.end_char:
             span = doc.char_span(start, end) if len(doc) else whole
             if span is not None and _key(span, kind) == key:
-                records.append((span, _value(doc.user_data[key])))
+                records.append((span, _value(_data(doc)[key])))
     return records
+
+
+def _data(doc: Doc) -> dict[Any, Any]:
+    return doc.user_data  # spaCy's stubs allow only text keys.
 
 
 def _keys(doc: Doc, kind: str) -> list[tuple[str, str, int, int]]:
     prefix = f"{kind}:"
     return [
         key
-        for key in doc.user_data
+        for key in _data(doc)
         if isinstance(key, tuple) and len(key) == 4 and str(key[1]).startswith(prefix)
     ]
 

@@ -1,16 +1,13 @@
 """The `causal_features` pipeline component."""
 
 import logging
-import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import srsly
-from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span, Token
-from spacy.util import minibatch
 
 from spacy_causal import storage
 from spacy_causal.errors import SettingError, check_version
@@ -23,6 +20,7 @@ from spacy_causal.features.parser import Parser, Word
 from spacy_causal.features.summary import RECORD, Findings
 from spacy_causal.folders import staged
 from spacy_causal.manifest import damaged
+from spacy_causal.piping import ChunkedPipe
 
 FORMAT = 1
 _STATE = "features.json"
@@ -37,7 +35,7 @@ _NEEDED = {
 log = logging.getLogger("spacy_causal")
 
 
-class CausalFeatures(Pipe):
+class CausalFeatures(ChunkedPipe):
     """Its files are opened on first use: `spacy.load` builds a component before it loads it."""
 
     def __init__(self, name: str, lexicons: str | Path, benepar: str | Path | None):
@@ -59,19 +57,6 @@ class CausalFeatures(Pipe):
             return Parser(*open_network(DEFAULT_PARSER))
         _say_what_is_left_out()
         return None
-
-    def __call__(self, doc: Doc) -> Doc:
-        self.set_annotations([doc], self.predict([doc]))
-        return doc
-
-    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 256) -> Iterator[Doc]:
-        for docs in minibatch(stream, batch_size):
-            try:
-                self.set_annotations(docs, self.predict(docs))
-            except Exception as error:
-                self.get_error_handler()(self.name, self, docs, error)
-            else:
-                yield from docs
 
     def predict(self, docs: Sequence[Doc]) -> list[list[tuple[Span, Findings]]]:
         for doc in docs:
@@ -115,17 +100,6 @@ class CausalFeatures(Pipe):
         if self._benepar and not has_parser:
             _say_what_is_left_out()
         return self
-
-    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        with tempfile.TemporaryDirectory() as scratch:
-            self.to_disk(scratch)
-            return srsly.msgpack_dumps({f.name: f.read_bytes() for f in Path(scratch).iterdir()})
-
-    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "CausalFeatures":
-        with tempfile.TemporaryDirectory() as scratch:
-            for name, content in srsly.msgpack_loads(data).items():
-                Path(scratch, Path(name).name).write_bytes(content)
-            return self.from_disk(scratch)
 
     def _find(self, sentence: Span) -> Findings:
         words = [token for token in sentence if not token.is_space]

@@ -9,10 +9,11 @@ from thinc.api import use_ops
 from thinc.compat import has_cupy_gpu
 
 from spacy_causal.errors import SettingError
+from spacy_causal.features.threads import set_torch_threads
 from spacy_causal.manifest import damaged
 from spacy_causal.members.fused import FusedMember
 from spacy_causal.members.protocol import Hardware
-from spacy_causal.members.textcat import TextcatMember, load_pipeline, set_torch_threads
+from spacy_causal.members.textcat import TextcatMember, load_pipeline
 
 CONFIG = "config.cfg"
 

@@ -1,7 +1,5 @@
 """Any spaCy textcat as a member."""
 
-import os
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -134,13 +132,3 @@ def _upstream(nlp: Language, textcat: str) -> list[Any]:
                 )
             names.add(encoders[-1])
     return [part for name, part in before.items() if name in names]
-
-
-def set_torch_threads(threads: int) -> None:
-    if torch := sys.modules.get("torch"):
-        torch.set_num_threads(threads)
-
-
-if hasattr(os, "register_at_fork"):
-    # Torch's thread pool hangs in a forked child, once the parent has used it.
-    os.register_at_fork(after_in_child=lambda: set_torch_threads(1))

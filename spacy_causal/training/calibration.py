@@ -28,8 +28,9 @@ def fit_head(
     texts = [*(passage.text for passage in labelled), *unlabelled]
     found = logits(network, name, texts, head.window)
     calibration = platt(found[: len(labelled), -1], np.array([p.label for p in labelled]))
-    layers = list(map(int, network.heads[name].exits))
-    exits = fit_exits(layers, found[:, :-1], calibrated(found[:, -1], calibration), head.threshold)
+    exits = fit_exits(
+        network.exits[name], found[:, :-1], calibrated(found[:, -1], calibration), head.threshold
+    )
     return head.model_copy(update={"calibration": calibration, "exits": exits})
 
 

@@ -83,7 +83,7 @@ def train(
 def logits(network: JointNetwork, head: str, texts: Sequence[str], window: int) -> np.ndarray:
     """[text, exit] verdict logits from the first window. The last column is the full network's."""
     examples = [encode(network.tokenizer, squeeze(Passage(text, 0)), window) for text in texts]
-    result = np.empty((len(texts), len(network.heads[head].exits) + 1), np.float32)
+    result = np.empty((len(texts), len(network.exits[head]) + 1), np.float32)
     network.eval()
     order = range(len(texts))
     for rows in similar_lengths(order, lambda i: len(examples[i].pieces), 16, random.Random(0)):

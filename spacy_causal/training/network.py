@@ -1,6 +1,6 @@
 """The joint network: one encoder, and for each question a verdict and up to three relations."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import torch
@@ -51,11 +51,12 @@ class JointHead(nn.Module):
 
 
 class JointNetwork(nn.Module):
-    def __init__(self, bert: BertModel, tokenizer: Tokenizer, exits: dict[str, Sequence[int]]):
+    def __init__(self, bert: BertModel, tokenizer: Tokenizer, exits: Mapping[str, Sequence[int]]):
         """`exits` names the heads, each with the layers after which it may stop early."""
         super().__init__()
         self.bert = bert
         self.tokenizer = tokenizer
+        self.exits = exits
         width = bert.config.hidden_size
         self.heads = nn.ModuleDict({name: JointHead(width, at) for name, at in exits.items()})
 

@@ -46,7 +46,7 @@ def smoothing_factors(network: JointNetwork) -> dict[str, np.ndarray]:
         network.bert(torch.tensor([network.tokenizer.encode(text).ids], device=network.bert.device))
     for hook in hooks:
         hook.remove()
-    factors = {}
+    factors: dict[str, np.ndarray] = {}
     for group in groups:
         inputs = torch.cat(seen[group[0]]).abs().amax(dim=0)
         weights = torch.cat([network.get_parameter(f"{name}.weight") for name in group])

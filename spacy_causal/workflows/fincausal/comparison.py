@@ -11,8 +11,9 @@ from spacy_causal.members.sources import model_setting
 from spacy_causal.metrics import best_threshold, classification, difference, floors
 from spacy_causal.workflows.fincausal import cache
 from spacy_causal.workflows.fincausal.inputs import Inputs
-from spacy_causal.workflows.fincausal.pages import COLUMNS, cells, grid, lead, publish
+from spacy_causal.workflows.fincausal.pages import COLUMNS, METRICS, cells, lead
 from spacy_causal.workflows.fincausal.runs import DROPOUT, WIDTH, final
+from spacy_causal.workflows.markdown import grid, publish
 
 _SHARES = [tenths / 10 for tenths in range(1, 10)]
 
@@ -54,7 +55,7 @@ def compare(width: int = WIDTH, dropout: float = DROPOUT) -> None:
     low, high = difference(gold["trial"], together, alone)["weighted_f1"]
     answer = "improves on" if low > 0 else "is worse than" if high < 0 else "cannot be told from"
     publish(
-        "fusion.md",
+        METRICS / "fusion.md",
         grid(
             ["On Trial", *COLUMNS.values()],
             [*rows, ["Floor: all causal, or none", *cells(floors(gold["trial"]))]],

@@ -1,7 +1,6 @@
 """The Markdown pages of results."""
 
-import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -17,8 +16,6 @@ COLUMNS = {
     "recall": "Causal recall",
 }
 
-log = logging.getLogger("spacy_causal")
-
 
 def cells(scores: Mapping[str, float]) -> list[str]:
     return [f"{scores[name]:.4f}" for name in COLUMNS]
@@ -27,15 +24,3 @@ def cells(scores: Mapping[str, float]) -> list[str]:
 def lead(gold: np.ndarray, first: np.ndarray, second: np.ndarray) -> str:
     """The 95% interval of how far `first` is ahead in weighted F1."""
     return "{:+.4f} to {:+.4f}".format(*difference(gold, first, second)["weighted_f1"])
-
-
-def grid(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
-
-
-def publish(name: str, *paragraphs: str) -> None:
-    page = "\n\n".join(paragraphs)
-    METRICS.mkdir(parents=True, exist_ok=True)
-    (METRICS / name).write_text(page + "\n", encoding="utf-8")
-    print(page)
-    log.info("Wrote %s", METRICS / name)

@@ -11,7 +11,7 @@ from spacy_causal.fusion import DEFAULT_THRESHOLD
 from spacy_causal.metrics import classification, floors
 from spacy_causal.workflows.fincausal.corpus import Corpus
 from spacy_causal.workflows.fincausal.inputs import Inputs
-from spacy_causal.workflows.fincausal.pages import COLUMNS, cells, grid, lead, publish
+from spacy_causal.workflows.fincausal.pages import COLUMNS, METRICS, cells, lead
 from spacy_causal.workflows.fincausal.paper import (
     DROPOUTS,
     EVERYTHING,
@@ -21,6 +21,7 @@ from spacy_causal.workflows.fincausal.paper import (
     WIDTHS,
 )
 from spacy_causal.workflows.fincausal.runs import DROPOUT, WIDTH, final, trained
+from spacy_causal.workflows.markdown import grid, publish
 
 
 def table(width: int = WIDTH, dropout: float = DROPOUT) -> None:
@@ -49,7 +50,7 @@ def table(width: int = WIDTH, dropout: float = DROPOUT) -> None:
     header = ["Features", *COLUMNS.values(), f"Lead of {TOGETHER}, 95%", "Epoch", "Paper, blind"]
     floor = ["Floor: all causal, or none", *cells(floors(gold)), "", "", ""]
     publish(
-        "table.md",
+        METRICS / "table.md",
         f"{_setup(inputs)} Width {width}, dropout {dropout}. The scores are on Trial.",
         grid(header, [*rows, floor]),
         grid(["Text", "Index", "Gold", "Paper", "Ours"], _examples(inputs.corpus, whole["trial"])),
@@ -69,7 +70,7 @@ def search(
         scores[pair] = classification(gold, run["validation"] >= DEFAULT_THRESHOLD)
     best = max(scores, key=lambda pair: scores[pair]["weighted_f1"])
     publish(
-        "search.md",
+        METRICS / "search.md",
         f"{_setup(inputs)} The scores are on validation.",
         grid(
             ["Width", "Dropout", *COLUMNS.values()],

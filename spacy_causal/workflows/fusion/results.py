@@ -1,12 +1,12 @@
 """The sweep of the fusion weight, and the paper's table."""
 
-import logging
 from collections.abc import Iterable, Sequence
 
 from spacy_causal.errors import require_extra
 from spacy_causal.metrics import classification, difference, floors, intervals
 from spacy_causal.workflows.fusion.layout import METRICS, PAPER_ENCODERS, Weight, member_weights
 from spacy_causal.workflows.fusion.scores import Scores
+from spacy_causal.workflows.markdown import grid, publish
 
 COLUMNS = {
     "recall": "Recall",
@@ -19,15 +19,13 @@ SWEPT = [tenths / 10 for tenths in range(1, 10)]
 PLOT = METRICS / "sweep.png"
 _NO_DEV = "A member was trained on train and dev together, so there is no dev score."
 
-log = logging.getLogger("spacy_causal")
-
 
 def sweep(weight: Weight) -> None:
     """Write the dev scores for weights from 0.1 to 0.9. They choose nothing."""
     scores = Scores.read()
     if not scores.gold:
         PLOT.unlink(missing_ok=True)
-        _publish("sweep.md", _NO_DEV)
+        publish(METRICS / "sweep.md", _NO_DEV)
         return
     swept = [classification(scores.gold, scores.verdicts(share)) for share in SWEPT]
     rows = (
@@ -36,13 +34,13 @@ def sweep(weight: Weight) -> None:
     )
     _plot(scores, [found["f1"] for found in swept], weight)
     table = _table("Weights", [*rows, _floor(scores)])
-    _publish("sweep.md", f"{'; '.join(_names(scores).values())}.\n\n{table}")
+    publish(METRICS / "sweep.md", f"{'; '.join(_names(scores).values())}.\n\n{table}")
 
 
 def evaluate(weight: Weight) -> None:
     """Write the paper's table for each member and the fusion."""
     scores = Scores.read()
-    _publish("results.md", results_page(scores, weight) if scores.gold else _NO_DEV)
+    publish(METRICS / "results.md", results_page(scores, weight) if scores.gold else _NO_DEV)
 
 
 def results_page(scores: Scores, weight: float) -> str:
@@ -87,8 +85,7 @@ def _floor(scores: Scores) -> list[str]:
 
 
 def _table(title: str, rows: Iterable[Sequence[str]]) -> str:
-    header = [title, *COLUMNS.values()]
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
+    return grid([title, *COLUMNS.values()], rows)
 
 
 def _plot(scores: Scores, f1: Sequence[float], weight: float) -> None:
@@ -107,9 +104,3 @@ def _plot(scores: Scores, f1: Sequence[float], weight: float) -> None:
     axes.set(xlabel="Weight of the first member", ylabel=f"F1 on {scores.corpus} dev", xticks=SWEPT)
     axes.legend()
     figure.savefig(PLOT, dpi=120)
-
-
-def _publish(name: str, page: str) -> None:
-    (METRICS / name).write_text(page + "\n", encoding="utf-8")
-    print(page)
-    log.info("Wrote %s", METRICS / name)
