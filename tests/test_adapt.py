@@ -13,6 +13,7 @@ from spacy_causal.evaluation import describe, describe_adaptation, evaluate
 from spacy_causal.evaluation.judge import Judge
 from spacy_causal.fusion import calibrated
 from spacy_causal.manifest import BUNDLED, Exit, Head, Manifest
+from spacy_causal.members.folder import read_folder, restore
 from spacy_causal.records import Passage
 
 pytest.importorskip("torch")
@@ -80,23 +81,65 @@ def test_noise_does_not_help_an_adapted_model(adapted, tmp_path):
     rng = random.Random(0)
     crops = "Zinc Wool Milk Steel Beef Lead Salt Coal"
     noise = [passage._replace(label=rng.random() < 0.5) for passage in outcomes(crops)]
-    findings = adapt(adapted[0], noise, tmp_path, tuning=QUICK)
+    findings = adapt(adapted[0], noise + TRAIN[:8], tmp_path, tuning=QUICK)
     assert "Adapting did not help" in describe_adaptation(findings)
+    assert findings["before"]["mcc"] == evaluate(adapted[0], noise)["mcc"]
+    assert "those of the other 32" in " ".join(describe_adaptation(findings).split())
     assert evaluate(tmp_path, TRAIN + noise)["seen"] == len(TRAIN + noise)
 
 
-def test_finance_is_a_starting_point(tmp_path):
-    adapt("finance", TRAIN[:32], tmp_path / "new/model", tuning=QUICK)
-    assert list(Manifest.read(tmp_path / "new/model").heads) == ["finance"]
+def test_rows_already_learned_cannot_show_whether_it_helped(adapted, tmp_path):
+    findings = adapt(adapted[0], TRAIN[:30], tmp_path, tuning=QUICK)
+    assert findings["helped"] is None
+    assert "cannot show whether adapting helped" in describe_adaptation(findings)
 
 
-def test_training_reads_a_long_text_as_the_engine_does(tmp_path):
+def test_marks_on_a_models_own_claims_get_a_caution(tmp_path):
+    claims = [p._replace(text=f"{p.text[:-1]} because the drought cut supply.") for p in TRAIN[:30]]
+    assert "own claims" in " ".join(
+        describe_adaptation(adapt("news", claims, tmp_path, tuning=QUICK)).split()
+    )
+
+
+def test_from_finance_to_a_folder_with_its_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    findings = adapt("finance", TRAIN[:32], Path("finance"), tuning=QUICK)
+    assert list(Manifest.read(tmp_path / "finance").heads) == ["finance"]
+    assert "--model ./finance" in describe_adaptation(findings | {"helped": True})
+    models = "./finance", Path("finance"), "finance"
+    assert [evaluate(model, TRAIN[:2])["seen"] for model in models] == [2, 2, 0]
+
+
+@pytest.fixture(scope="module")
+def smoothed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("smoothed")
+    weights.save(weights.load(BUNDLED)[0], folder, {"news": Head()}, {})
+    return folder
+
+
+def test_the_weights_that_are_scored_are_those_that_are_saved(smoothed, tmp_path, monkeypatch):
+    def tuned(*arguments):
+        tops.append(tune(*arguments))
+        return tops[-1]
+
+    tops, tune = [], TopLayers.tuned
+    monkeypatch.setattr(TopLayers, "tuned", tuned)
+    adapt(smoothed, TRAIN[:30], tmp_path, tuning=QUICK)
+    (_, encoder, start, _), saved = read_folder(smoothed), read_folder(tmp_path)[2]
+    top = f"bert.encoder.layer.{encoder.layers - 1}"
+    for name, weight in tops[-1].encoder.layer[0].named_parameters(top):
+        np.testing.assert_allclose(restore(saved, name), weight.detach(), rtol=1e-5)
+    changed = [name for name in saved if not np.array_equal(saved[name], start[name])]
+    assert changed
+    assert all(name.startswith((top, "heads.news.exists")) for name in changed)
+
+
+def test_training_reads_a_long_text_as_the_engine_does(smoothed):
     texts = ["Prices rose because supply fell.", "He left. " * 60 + "Rain caused the [SEP] flood."]
-    network, _ = weights.load(BUNDLED)
-    weights.save(network, tmp_path, {"news": Head()}, {})
-    top = TopLayers(network, "news", Tuning())
+    network, _ = weights.load(smoothed)
+    top = TopLayers(network, "news", Tuning(), read_folder(smoothed)[2])
     logits = top.logits(top.read(network, [split(network.tokenizer, text, 128) for text in texts]))
-    judged = Judge(tmp_path).judge([Passage(text, 1) for text in texts])
+    judged = Judge(smoothed).judge([Passage(text, 1) for text in texts])
     expected = [judgement.probability for judgement in judged]
     assert calibrated(logits, Head().calibration) == pytest.approx(expected, abs=0.08)
 

@@ -12,6 +12,7 @@ from spacy_causal.corpora.markup import parse_tagged
 from spacy_causal.errors import InputError, SettingError
 from spacy_causal.evaluation import describe, evaluate, evaluate_labelled
 from spacy_causal.evaluation.findings import change
+from spacy_causal.evaluation.judge import Judge
 from spacy_causal.records import Passage
 
 EXAMPLE = Path(__file__).parents[1] / "examples/labelled.csv"
@@ -65,6 +66,15 @@ def test_only_the_official_span_score_ignores_the_threshold(nlp, make_nlp):
     assert usual["spans"]["official"] == strict["spans"]["official"]
     assert usual["spans"]["at_threshold"]["f1"] > 0 == strict["spans"]["at_threshold"]["f1"]
     assert "FairEval" in describe(usual)
+
+
+def test_signals_count_only_in_a_file_that_marks_some(nlp):
+    (links,) = Judge(nlp).links([CAUSAL])
+    assert links[0].signal
+    unmarked = CAUSAL._replace(links=tuple(link._replace(signal=None) for link in links))
+    spans = evaluate(nlp, [unmarked])["spans"]
+    assert spans["official"]["f1"] == spans["at_threshold"]["f1"] == 1
+    assert evaluate(nlp, [unmarked, CAUSAL._replace(links=links)])["spans"]["official"]["f1"] < 1
 
 
 def test_fincausal_spans_and_one_class(nlp):

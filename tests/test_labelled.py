@@ -125,6 +125,12 @@ def test_fincausal(read):
     assert [len(passage.links) for passage in task2.passages] == [2]
 
 
+def test_a_file_that_only_resembles_a_corpus(read):
+    rows = jsonl({"index": 0, "text": "x y", "cause": None, "effect": None, "mark": 0})
+    with pytest.raises(InputError, match="--label-field"):
+        read(rows, "rows.jsonl")
+
+
 @pytest.mark.corpus
 @pytest.mark.parametrize(
     ("name", "rows"),

@@ -68,6 +68,7 @@ def test_the_table_says_whether_the_fusion_gains_more_than_noise():
         return results_page(two_members(*(column * copies for column in columns)), 0.6)
 
     assert "within noise" in page(1)
+    assert "within noise" in page(5)  # Its interval excludes zero, but five rows are too few.
     assert "a gain of more than noise" in page(50)
     assert "best member is roberta: `roberta-base`. The fusion's F1 differs" in page(50)
     assert "by +0.2000" in page(50)

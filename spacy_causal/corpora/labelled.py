@@ -61,10 +61,10 @@ def _published(path: Path, columns: set[str]) -> Labelled | None:
             return Labelled(published.read_fincausal_spans(path), fincausal=True)
     except InputError:
         raise
-    except (KeyError, TypeError, ValueError, SyntaxError) as error:
+    except (AttributeError, KeyError, TypeError, ValueError, SyntaxError) as error:
         raise InputError(
             f"{path} has the columns of a published corpus, but not its contents ({error!r}). "
-            "Fetch it again or, if it is your own file, add a column 'label'."
+            "Fetch it again or, if it is your own file, name its labels with --label-field."
         ) from error
     return None
 

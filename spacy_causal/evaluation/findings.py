@@ -9,7 +9,7 @@ from spacy_causal import metrics
 from spacy_causal.corpora.labelled import Labelled
 from spacy_causal.errors import InputError, SettingError
 from spacy_causal.evaluation.judge import Judge, Model
-from spacy_causal.records import Judgement, Passage
+from spacy_causal.records import Judgement, Link, Passage
 
 Findings = dict[str, Any]
 MISTAKES = 10
@@ -72,7 +72,7 @@ def _assess(judge: Judge, labelled: Labelled) -> tuple[Findings, np.ndarray]:
         "model": judge.name,
         "n": len(passages),
         "causal": int(gold.sum()),
-        "seen": judge.seen(passages),
+        "seen": int(judge.seen(passages).sum()),
         "threshold": judge.threshold,
         **metrics.classification(gold, verdicts),
         "auc": metrics.auc(gold, probabilities) if both else None,
@@ -121,6 +121,9 @@ def _spans(
 ) -> Findings:
     marked = [passage for passage in passages if passage.links]
     known, found = judge.links(marked), [judgement.links for judgement in judgements]
+    if not any(link.signal for passage in marked for link in passage.links):
+        # The file marks no signals, so those that the model finds are not mistakes.
+        known, found = _without_signals(known), _without_signals(found)
     if fincausal:
         official = metrics.fincausal_spans(marked, known)
         at_threshold = metrics.fincausal_spans(passages, found)
@@ -133,3 +136,7 @@ def _spans(
         "official": official,
         "at_threshold": at_threshold,
     }
+
+
+def _without_signals(rows: Sequence[Sequence[Link]]) -> list[tuple[Link, ...]]:
+    return [tuple(link._replace(signal=None) for link in links) for links in rows]

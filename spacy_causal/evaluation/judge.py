@@ -14,6 +14,7 @@ from spacy_causal.component import CausalFusion
 from spacy_causal.corpora.splits import fingerprint
 from spacy_causal.errors import InputError, SettingError
 from spacy_causal.manifest import MANIFEST, Manifest
+from spacy_causal.members.sources import BUNDLED_MODELS
 from spacy_causal.records import Judgement, Link, Passage
 
 Model = Language | str | Path
@@ -28,10 +29,16 @@ def text_key(text: str) -> str:
     return f"{fingerprint(text):016x}"
 
 
+def model_option(model: str | Path) -> str:
+    """As `--model` takes it: a folder that has a bundled model's name is still a folder."""
+    return f"./{model}" if isinstance(model, Path) and str(model) in BUNDLED_MODELS else str(model)
+
+
 class Judge:
     def __init__(self, model: Model, threshold: float | None = None):
         if not isinstance(model, Language):
-            nlp, _ = open_model(str(model), {} if threshold is None else {"threshold": threshold})
+            model = model_option(model)
+            nlp, _ = open_model(model, {} if threshold is None else {"threshold": threshold})
         elif threshold is None:
             nlp = model
         else:
@@ -42,14 +49,14 @@ class Judge:
         self._component = copy.copy(found[-1])
         self._component.unit = "doc"
         fusion = self._component.fusion
-        self.name = " + ".join(fusion.members) if isinstance(model, Language) else str(model)
+        self.name = " + ".join(fusion.members) if isinstance(model, Language) else model
         self.threshold = fusion.threshold
         self.gives_relations = fusion.gives_relations
         self.trained_on = _trained_on(model)
 
-    def seen(self, passages: Sequence[Passage]) -> int:
-        """How many of the passages the model was adapted on."""
-        return sum(text_key(passage.text) in self.trained_on for passage in passages)
+    def seen(self, passages: Sequence[Passage]) -> np.ndarray:
+        """Whether the model was adapted on each passage."""
+        return np.array([text_key(passage.text) in self.trained_on for passage in passages])
 
     def judge(self, passages: Sequence[Passage], relations: bool = False) -> list[Judgement]:
         """The verdicts at the model's threshold."""
@@ -84,9 +91,9 @@ class Judge:
             yield [nlp.make_doc(passage.text) for passage in passages[start : start + _CHUNK]]
 
 
-def _trained_on(model: Model) -> set[str]:
+def _trained_on(model: Language | str) -> set[str]:
     if isinstance(model, Language):
         return set()
-    folder = model_folder(str(model))
+    folder = model_folder(model)
     about = Manifest.read(folder).about if (folder / MANIFEST).exists() else {}
     return set(about.get(TRAINED_ON, ()))

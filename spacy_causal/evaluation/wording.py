@@ -1,28 +1,17 @@
 """Findings as text for a terminal."""
 
-import textwrap
+import shlex
 from collections.abc import Iterator
 
 from spacy_causal.evaluation.findings import Findings
-
-NAMES = {
-    "precision": "precision",
-    "recall": "recall",
-    "f1": "F1",
-    "weighted_f1": "weighted F1",
-    "accuracy": "accuracy",
-    "mcc": "MCC",
-    "exact_match": "exact match",
-}
-_WIDTH = 88
-_QUOTED = 300
+from spacy_causal.evaluation.sections import NAMES, WIDTH, paragraph, sections
 
 
 def describe(findings: Findings) -> str:
     """The result of `evaluate` or `evaluate_labelled`, for a person to read."""
-    parts = list(_model(findings))
+    parts = list(sections(findings))
     if second := findings.get("second"):
-        parts += ["-" * _WIDTH, *_model(second), "-" * _WIDTH]
+        parts += ["-" * WIDTH, *sections(second), "-" * WIDTH]
         parts += [
             f"From {findings['model']} (first) to {second['model']} (second)",
             _side_by_side(findings, second, findings["difference"], ("first", "second")),
@@ -33,28 +22,52 @@ def describe(findings: Findings) -> str:
 
 def describe_adaptation(findings: Findings) -> str:
     """The result of `adapt`, for a person to read."""
-    model, output, mcc = findings["model"], findings["output"], findings["difference"]["mcc"]
-    if findings["helped"]:
-        verdict = f"Adapting helped: MCC rose by more than noise. Use it with --model {output}"
-    elif mcc["value"] > 0:
-        verdict = (
-            "Adapting did not help clearly: the rise in MCC is within noise. "
-            f"Label more rows, or keep using {model}."
-        )
-    else:
-        verdict = f"Adapting did not help: MCC did not rise. Keep using {model}."
     table = _side_by_side(
         findings["before"], findings["after"], findings["difference"], ("before", "after")
     )
     parts = [
-        f"Adapted {model} on {findings['n']:,} rows of which {findings['causal']:,} are causal, "
-        f"and wrote {output}",
+        f"Adapted {findings['model']} on {findings['n']:,} rows of which {findings['causal']:,} "
+        f"are causal, and wrote {findings['output']}",
         f"Cross-validated in {findings['folds']} folds: each row is scored by a model adapted "
         f"without it.\n{table}\nThe floor for F1 is {findings['floors']['f1']:.3f}.",
-        *map(_paragraph, _seen(findings)),
-        verdict,
+        *map(paragraph, _adaptation_cautions(findings)),
+        _whether_it_helped(findings),
     ]
     return "\n\n".join(parts)
+
+
+def _adaptation_cautions(findings: Findings) -> Iterator[str]:
+    model = findings["model"]
+    if findings["seen"]:
+        effect = "flatter it, before and after"
+        if findings["scored"] < findings["n"]:
+            effect = f"are those of the other {findings['scored']:,}"
+        yield f"{model} was adapted on {findings['seen']:,} of these rows, so the scores {effect}."
+    if findings["only_claims"]:
+        yield (
+            f"{model} calls every row causal, as it does when the rows are its own claims. So its "
+            "MCC is 0 whatever its worth, and a rise shows only that wrong claims are weeded out, "
+            "at the price in recall above. To learn about the rest of your text, add sentences "
+            "that it did not pick."
+        )
+
+
+def _whether_it_helped(findings: Findings) -> str:
+    model = findings["model"]
+    if findings["helped"] is None:
+        return (
+            "These rows cannot show whether adapting helped. "
+            f"Add new ones, or start from the model that {model} was adapted from."
+        )
+    if findings["helped"]:
+        option = f"--model {shlex.quote(findings['output'])}"
+        return f"Adapting helped: MCC rose by more than noise. Use it with {option}"
+    if findings["difference"]["mcc"]["value"] > 0:
+        return (
+            "Adapting did not help clearly: the rise in MCC is within noise. "
+            f"Label more rows, or keep using {model}."
+        )
+    return f"Adapting did not help: MCC did not rise. Keep using {model}."
 
 
 def _side_by_side(old: Findings, new: Findings, change: Findings, titles: tuple[str, str]) -> str:
@@ -66,138 +79,6 @@ def _side_by_side(old: Findings, new: Findings, change: Findings, titles: tuple[
             f"  {low:+.3f} to {high:+.3f}"
         )
     return "\n".join(lines)
-
-
-def _paragraph(text: str) -> str:
-    return textwrap.fill(text, _WIDTH, break_long_words=False, break_on_hyphens=False)
-
-
-def _model(findings: Findings) -> Iterator[str]:
-    yield (
-        f"{findings['model']} at threshold {findings['threshold']:.3g}, "
-        f"on {findings['n']:,} rows of which {findings['causal']:,} are causal"
-    )
-    yield _scores(findings)
-    yield from map(_paragraph, _cautions(findings))
-    yield _confusion(findings["confusion"])
-    if spans := findings.get("spans"):
-        yield _spans(spans)
-    if denials := findings.get("denials"):
-        yield (
-            f"Of {denials['n']:,} rows that only deny a link, "
-            f"{denials['rejected']:.1%} were judged not causal."
-        )
-    yield _calibration(findings)
-    if best := findings["best_threshold"]:
-        yield _thresholds(best)
-    yield _mistakes(findings["mistakes"])
-
-
-def _scores(findings: Findings) -> str:
-    lines = [f"{'':13}{'score':>7}  {'95% interval':16}{'floor':>7}"]
-    for name, (low, high) in findings["intervals"].items():
-        interval = f"{low:.3f} to {high:.3f}"
-        lines.append(
-            f"{NAMES[name]:13}{findings[name]:7.3f}  {interval:16}{findings['floors'][name]:7.3f}"
-        )
-    if findings["auc"] is not None:
-        lines.append(f"{'AUC':13}{findings['auc']:7.3f}{0.5:25.3f}")
-    lines.append("The floor is the better of calling every row causal and calling none causal.")
-    return "\n".join(lines)
-
-
-def _seen(findings: Findings) -> Iterator[str]:
-    if findings["seen"]:
-        yield (
-            f"{findings['model']} was adapted on {findings['seen']:,} of these rows, so the scores "
-            "flatter it. Judge it on rows that it has not seen."
-        )
-
-
-def _cautions(findings: Findings) -> Iterator[str]:
-    yield from _seen(findings)
-    cells = findings["confusion"]
-    if not findings["mistakes"]:
-        yield (
-            "With no mistakes to resample, the intervals are too narrow: the true error rate "
-            f"could be as high as {1 - 0.05 ** (1 / findings['n']):.1%}."
-        )
-    if findings["causal"] in (0, findings["n"]):
-        yield (
-            "Every row has the same label, so only accuracy says anything about the verdicts. "
-            "For the other scores, label both causal and non-causal rows."
-        )
-    elif not cells["true_negatives"] + cells["false_negatives"]:
-        yield (
-            "The model calls every row causal, as it does when the rows are its own claims. "
-            "Then only precision says anything: to learn what it misses, add sentences that it "
-            "did not pick."
-        )
-
-
-def _confusion(cells: dict[str, int]) -> str:
-    return (
-        f"{'':21}judged causal  judged not causal\n"
-        f"{'labelled causal':21}{cells['true_positives']:13,}{cells['false_negatives']:19,}\n"
-        f"{'labelled not causal':21}{cells['false_positives']:13,}{cells['true_negatives']:19,}"
-    )
-
-
-def _spans(spans: Findings) -> str:
-    titles = {
-        "official": "official: rows known to be causal",
-        "at_threshold": "as found, at the threshold",
-    }
-    lines = [f"Spans by the {spans['measure']} measure, against {spans['n']:,} rows that have them"]
-    for key, title in titles.items():
-        scores = "  ".join(f"{NAMES[name]} {value:.3f}" for name, value in spans[key].items())
-        lines.append(f"  {title:35}{scores}")
-    return "\n".join(lines)
-
-
-def _calibration(findings: Findings) -> str:
-    lines = [
-        f"Calibration: probabilities are {findings['calibration_error']:.3f} from the true share, "
-        "on average",
-        "  probability     rows   mean  share causal",
-    ]
-    lines += [
-        f"  {row['low']:.1f} to {row['high']:.1f}{row['n']:10,}"
-        f"{row['probability']:7.2f}{row['causal']:14.2f}"
-        for row in findings["calibration"]
-    ]
-    return "\n".join(lines)
-
-
-def _thresholds(best: Findings) -> str:
-    lines = ["The threshold that would do best (chosen on these rows, so expect a little less)"]
-    lines += [
-        f"  for {NAMES[name]:4}{row['threshold']:.4g}, giving F1 {row['f1']:.3f} "
-        f"and MCC {row['mcc']:.3f}"
-        for name, row in best.items()
-    ]
-    return "\n".join(lines)
-
-
-def _mistakes(mistakes: list[Findings]) -> str:
-    if not mistakes:
-        return "No mistakes."
-    lines = ["The most confident mistakes"]
-    for row in mistakes:
-        label = "causal" if row["label"] else "not causal"
-        text = row["text"][:_QUOTED] + "…" * (len(row["text"]) > _QUOTED)
-        lines.append(
-            f"  {_plain(row['id'])}: labelled {label}, probability {row['probability']:.3f}"
-        )
-        lines += textwrap.wrap(
-            _plain(text), _WIDTH, initial_indent="    ", subsequent_indent="    "
-        )
-    return "\n".join(lines)
-
-
-def _plain(text: str) -> str:
-    """Without control characters, which a terminal would obey."""
-    return "".join(char if char.isprintable() else " " for char in text)
 
 
 def _winner(findings: Findings) -> str:

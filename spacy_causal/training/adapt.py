@@ -11,15 +11,16 @@ from spacy_causal import metrics
 from spacy_causal.batch.pipeline import model_folder
 from spacy_causal.errors import ModelError
 from spacy_causal.evaluation.findings import Findings, change, labels
-from spacy_causal.evaluation.judge import TRAINED_ON, Judge, text_key
+from spacy_causal.evaluation.judge import TRAINED_ON, Judge, model_option, text_key
 from spacy_causal.folders import staged
 from spacy_causal.fusion import DEFAULT_THRESHOLD, calibrated
 from spacy_causal.manifest import Calibration, Head
+from spacy_causal.members.folder import read_folder, write_folder
 from spacy_causal.members.sources import BUNDLED_MODELS
 from spacy_causal.records import Passage
 from spacy_causal.training import weights
 from spacy_causal.training.adapt_layers import TopLayers, Tuning, split
-from spacy_causal.training.adapt_rows import affordable, usable
+from spacy_causal.training.adapt_rows import affordable, enough, usable
 from spacy_causal.training.calibration import platt
 
 FOLDS = 3
@@ -37,8 +38,10 @@ def adapt(
 ) -> Findings:
     """Write the adapted model to the new folder `output`. Returns `adapt --json`'s object."""
     passages = usable(passages, drop_conflicts)
-    network, manifest = weights.load(_folder(model))
-    name = str(model) if model in BUNDLED_MODELS else next(iter(manifest.heads))
+    model = model_option(model)
+    manifest, _, start, tokenizer = read_folder(_folder(model))
+    network, _ = weights.load(_folder(model))
+    name = model if model in BUNDLED_MODELS else next(iter(manifest.heads))
     head = manifest.heads[name]
     with staged(output) as folder:
         pieces = [split(network.tokenizer, passage.text, head.window) for passage in passages]
@@ -49,7 +52,10 @@ def adapt(
         log.info("Reading %d rows with %s", len(passages), model)
         judge = Judge(model)
         before = np.array([judgement.causal for judgement in judge.judge(passages)])
-        top = TopLayers(network, name, tuning)
+        # Rows that the starting model learned from flatter it, and every fold that starts from it.
+        fresh = ~judge.seen(passages)
+        scored = fresh if enough(gold[fresh]) else np.ones(len(gold), bool)
+        top = TopLayers(network, name, tuning, start)
         texts = top.read(network, [pieces[row] for row in rows])
         epochs = tuning.epochs(texts)
 
@@ -60,27 +66,31 @@ def adapt(
             log.info("Cross-validating: fold %d of %d", number, FOLDS)
             tuned = top.tuned([texts[row] for row in train], gold[train], epochs)
             logits[test] = tuned.logits([texts[row] for row in test])
+        folds = [(train[scored[train]], test) for train, test in folds]
         after = cross_verdicts(head, logits, gold, folds)
 
         log.info("Training on all %d rows", len(passages))
-        top.tuned(texts, gold, epochs).put_back(network, name)
-        head = refit(head, logits, gold)
+        arrays = {key: array for key, array in start.items() if key.startswith("bert.")}
+        arrays |= top.tuned(texts, gold, epochs).arrays()
+        head = refit(head, logits[scored], gold[scored])
         findings = {
             "n": len(passages),
             "causal": int(gold.sum()),
-            "seen": judge.seen(passages),
+            "seen": int((~fresh).sum()),
+            "scored": int(scored.sum()),
             "folds": FOLDS,
             "epochs": epochs,
             "threshold": head.threshold,
-            **_outcome(gold, before, after),
+            **_outcome(gold[scored], before[scored], after[scored], bool(fresh[scored].all())),
         }
         about = {
             "adapted_from": Path(model).name,
             "adaptation": findings,
             TRAINED_ON: sorted(judge.trained_on | {text_key(p.text) for p in passages}),
         }
-        weights.save(network, folder, {name: head}, about)
-    return {"model": str(model), "output": str(output), **findings}
+        manifest = manifest.model_copy(update={"heads": {name: head}, "about": about})
+        write_folder(folder, manifest, arrays, tokenizer)
+    return {"model": model, "output": model_option(output), **findings}
 
 
 def refit(head: Head, logits: np.ndarray, gold: np.ndarray) -> Head:
@@ -108,19 +118,21 @@ def cross_verdicts(
     return verdicts
 
 
-def _outcome(gold: np.ndarray, before: np.ndarray, after: np.ndarray) -> Findings:
+def _outcome(gold: np.ndarray, before: np.ndarray, after: np.ndarray, fair: bool) -> Findings:
     difference = change(gold, before, after)
+    rose = difference["mcc"]["value"] > 0 and difference["mcc"]["more_than_noise"]
     return {
         "before": metrics.classification(gold, before),
         "after": metrics.classification(gold, after),
         "floors": metrics.floors(gold),
         "difference": difference,
-        "helped": difference["mcc"]["value"] > 0 and difference["mcc"]["more_than_noise"],
+        "only_claims": bool(before.all()),
+        "helped": rose if fair else None,
     }
 
 
-def _folder(model: str | Path) -> Path:
-    folder = model_folder(str(model))
+def _folder(model: str) -> Path:
+    folder = model_folder(model)
     if (folder / "config.cfg").exists():
         raise ModelError(
             f"{model} is a spaCy pipeline, and only a compiled model can be adapted. "

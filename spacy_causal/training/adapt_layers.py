@@ -16,6 +16,7 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 from torch.nn.utils.rnn import pad_sequence
 
+from spacy_causal.members.folder import SCALE, SMOOTHING, Arrays, restore
 from spacy_causal.training.batching import similar_lengths
 from spacy_causal.training.loop import fit
 from spacy_causal.training.network import JointHead, JointNetwork, Output
@@ -63,11 +64,12 @@ def split(tokenizer: Tokenizer, text: str, window: int) -> list[list[int]]:
 
 
 class TopLayers(nn.Module):
-    """The part of a network that adapts. It is taken out of the network, and later put back."""
+    """The part of a network that adapts, taken out of it. `start` is the network as stored."""
 
-    def __init__(self, network: JointNetwork, head: str, tuning: Tuning):
+    def __init__(self, network: JointNetwork, head: str, tuning: Tuning, start: Arrays):
         super().__init__()
         self.tuning = tuning
+        self._smoothing = {name: start[name] for name in start if name.endswith(SMOOTHING)}
         lower = network.bert.encoder
         self.encoder = copy.deepcopy(lower)
         self.encoder.layer = self.encoder.layer[-tuning.layers :]
@@ -75,10 +77,20 @@ class TopLayers(nn.Module):
         self.head = cast(JointHead, network.heads[head])
         self.head.exits = nn.ModuleDict()  # They were fitted to the old verdicts.
         self.head.pointers.requires_grad_(False)
+        self._name, self._frozen = head, len(lower.layer)
 
-    def put_back(self, network: JointNetwork, head: str) -> None:
-        network.bert.encoder.layer.extend(self.encoder.layer)
-        network.heads[head] = self.head
+    def arrays(self) -> Arrays:
+        """These layers and the head, as they are stored.
+
+        The starting model's smoothing stays: another would round every weight a second time.
+        """
+        arrays = {}
+        for name, weight in self._weights().items():
+            arrays[name] = weight.detach().numpy()
+            if name.startswith("bert.") and weight.ndim == 2:
+                smoothed = arrays[name] / self._smoothing.get(name + SMOOTHING, 1)
+                arrays[name], arrays[name + SCALE] = quantise(smoothed, MATRIX_LEVELS)
+        return arrays
 
     def train(self, mode: bool = True) -> Self:
         # Dropout would move the span logits, and training would answer that noise.
@@ -140,10 +152,16 @@ class TopLayers(nn.Module):
     @torch.no_grad()
     def _round(self) -> None:
         # Rounding undoes the smaller updates, so cross-validation must score what is left.
-        for weight in self.encoder.parameters():
-            if weight.ndim == 2:
-                levels, step = quantise(weight.detach().numpy(), MATRIX_LEVELS)
-                weight.copy_(torch.tensor(levels * step[:, None]))
+        stored = self._smoothing | self.arrays()
+        for name, weight in self._weights().items():
+            weight.copy_(torch.tensor(restore(stored, name)))
+
+    def _weights(self) -> dict[str, nn.Parameter]:
+        """By their names in the whole network."""
+        weights = dict(self.head.named_parameters(f"heads.{self._name}"))
+        for number, layer in enumerate(self.encoder.layer, self._frozen):
+            weights.update(layer.named_parameters(f"bert.encoder.layer.{number}"))
+        return weights
 
 
 def _verdicts(output: Output, texts: Sequence[Text]) -> Tensor:

@@ -5,6 +5,8 @@ import random
 from collections import defaultdict
 from collections.abc import Sequence
 
+import numpy as np
+
 from spacy_causal.corpora.splits import fingerprint
 from spacy_causal.errors import InputError
 from spacy_causal.records import Passage
@@ -40,6 +42,11 @@ def usable(passages: Sequence[Passage], drop_conflicts: bool = False) -> list[Pa
         log.info("Left out %d rows that repeat a text or have no words", left_out)
     _require_enough(kept)
     return kept
+
+
+def enough(gold: np.ndarray) -> bool:
+    """Whether rows with these labels are enough to score and calibrate on."""
+    return len(gold) >= FEWEST_ROWS and min(gold.sum(), (~gold).sum()) >= FEWEST_OF_A_CLASS
 
 
 def _require_enough(passages: Sequence[Passage]) -> None:

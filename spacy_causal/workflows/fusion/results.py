@@ -2,8 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+
 from spacy_causal.errors import require_extra
-from spacy_causal.metrics import classification, difference, floors, intervals
+from spacy_causal.evaluation.findings import change
+from spacy_causal.metrics import classification, floors, intervals
 from spacy_causal.workflows.fusion.layout import METRICS, PAPER_ENCODERS, Weight, member_weights
 from spacy_causal.workflows.fusion.scores import Scores
 from spacy_causal.workflows.markdown import grid, publish
@@ -44,7 +47,7 @@ def evaluate(weight: Weight) -> None:
 
 
 def results_page(scores: Scores, weight: float) -> str:
-    gold, fused = scores.gold, scores.verdicts(weight)
+    gold, fused = np.array(scores.gold), scores.verdicts(weight)
     alone = dict(zip(_names(scores).values(), map(scores.verdicts, (1, 0)), strict=True))
     rows = []
     for system, verdicts in {**alone, f"fusion, {_shares(weight)}": fused}.items():
@@ -53,11 +56,11 @@ def results_page(scores: Scores, weight: float) -> str:
         rows.append([system, *cells])
     f1 = {name: classification(gold, verdicts)["f1"] for name, verdicts in alone.items()}
     best = max(f1, key=f1.__getitem__)
-    gain = classification(gold, fused)["f1"] - f1[best]
-    low, high = difference(gold, fused, alone[best])["f1"]
+    difference = change(gold, alone[best], fused)["f1"]
+    gain, (low, high) = difference["value"], difference["interval"]
     finding = "within noise"
-    if not low <= 0 <= high:
-        finding = f"a {'gain' if low > 0 else 'loss'} of more than noise"
+    if difference["more_than_noise"]:
+        finding = f"a {'gain' if gain > 0 else 'loss'} of more than noise"
     return (
         f"Causal News Corpus {scores.corpus} dev, {len(gold)} sentences, "
         "with 95% bootstrap intervals.\n\n"
