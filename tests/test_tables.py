@@ -1,8 +1,11 @@
 import csv
+import errno
 import gzip
 import io
 import json
+import os
 import tracemalloc
+from contextlib import nullcontext
 from datetime import datetime
 
 import openpyxl
@@ -14,6 +17,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import DocBin
 
+from spacy_causal.corpora import tables
 from spacy_causal.corpora.files import list_files
 from spacy_causal.corpora.formulas import guard, unguard
 from spacy_causal.corpora.rows import RECORD_LIMIT
@@ -53,6 +57,11 @@ SAVED = {
     "tabs.tsv": SEMICOLONS.replace(";", "\t"),
     "blank.csv": CLEAN.replace("\n", "\n\n,\n"),
     "title.csv": f"Articles, spring\n\n{CLEAN}",
+    "close-title.csv": f"Articles, spring\n{CLEAN}",
+    "wide-title.csv": f"Articles, Leeds, March 2026\n{CLEAN}",
+    "tall-title.csv": f'"Articles\nof spring",\n{CLEAN}',
+    "remarks.csv": CLEAN.replace("\n", ",\n").replace("rained.,", "rained.,check this"),
+    "joined-bom.csv": CLEAN.replace("8,", "\ufeffid,text\n8,"),
     "note.csv": f"Exported:,Monday\n{CLEAN}",
     "excel-title.csv": f"sep=;\nArticles;\n{SEMICOLONS}",
     "case.CSV": CLEAN.replace("id,text", "ID, Text "),
@@ -82,6 +91,8 @@ def test_the_header_is_found_with_no_wanted_columns(save, name):
 
 @given(st.lists(st.text(st.characters(codec="utf-8")), max_size=5), st.sampled_from(",;\t"))
 def test_any_cells_survive_csv(save, texts, separator):
+    if separator == "\t":  # A cell of several lines that all hold tabs is ambiguous.
+        texts = [text.replace("\t", " ") for text in texts]
     content = io.StringIO()
     csv.writer(content, delimiter=separator).writerows([("id", "text"), *enumerate(texts)])
     assert [r["text"] for r in read_rows(save("any.csv", content.getvalue()), ["text"])] == texts
@@ -112,6 +123,66 @@ def test_lines_count_quoted_breaks_and_bad_rows_cost_only_themselves(save):
 def test_a_quote_in_unquoted_tsv_is_text(save):
     path = save("said.tsv", 'id\ttext\n1\t"No," she said.\n2\t"Open\n3\tplain\n')
     assert outline(path) == [(2, '"No," she said.'), (3, '"Open'), (4, "plain")]
+
+
+def test_a_quotation_over_two_tsv_rows_is_not_taken_for_one_cell(save):
+    path = save("two.tsv", 'id\ttext\n1\t"We left.\n2\tIt rained."\n3\t"One.\n\tTwo."\n')
+    bad, good = read_records(path, ["text"])
+    assert "lines 2 to 3" in bad.problem
+    assert good["text"] == "One.\n\tTwo."
+
+
+def test_a_data_frames_index_does_not_hide_the_header(save):
+    rows = read_rows(save("frame.csv", ",id,text\n0,7,a\n1,8,b\n"))
+    assert [row["text"] for row in rows] == ["a", "b"]
+
+
+def test_a_header_may_be_wrapped(save):
+    path = save("wrapped.csv", 'id,"Date of\r\nissue",text\r\n1,May,It rained.\r\n')
+    [row] = read_rows(path, ["text"])
+    assert (row, row.line) == ({"id": "1", "date of issue": "May", "text": "It rained."}, 3)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        ",kind,body\n0,text,It rained.\n1,video,We left.\n",
+        "kind,body\nvideo,\ntext,It rained.\nphoto,We left.\n",
+        "kind,body\r\r\ntext,It rained.\r\r\ntext,We left.\r\r\n",
+    ],
+)
+def test_a_cell_that_says_text_is_no_header(save, content):
+    with pytest.raises(MissingColumnError, match="'kind', 'body'"):
+        outline(save("kinds.csv", content))
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_the_records_of_a_json_array_go_by_their_number(save, indent):
+    path = save("numbered.json", json.dumps([{"text": "a"}, 7, {"text": "b"}], indent=indent))
+    assert outline(path) == [(1, "a"), (2, None), (3, "b")]
+    assert f"line {5 if indent else 1}" in list(read_records(path))[1].problem
+
+
+def test_a_failing_disk_is_not_taken_for_a_damaged_file(save, monkeypatch):
+    class Failing(io.BytesIO):
+        def readinto(self, _):
+            raise OSError(errno.EIO, os.strerror(errno.EIO))
+
+    monkeypatch.setattr(tables, "open_bytes", lambda _: nullcontext(Failing()))
+    with pytest.raises(OSError, match=r"away\.csv"):
+        outline(save("away.csv", CLEAN))
+
+
+def test_linked_folders_are_read_once(tmp_path):
+    for name in ("corpus", "elsewhere"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "a.txt").write_text(name)
+    (tmp_path / "corpus/more").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "corpus/round").symlink_to(tmp_path / "corpus")
+    assert outline(tmp_path / "corpus") == [(1, "corpus"), (1, "elsewhere")]
+    (tmp_path / "corpus/gone.txt").symlink_to(tmp_path / "nowhere")
+    with pytest.raises(FileNotFoundError, match=r"gone\.txt"):
+        outline(tmp_path / "corpus")
 
 
 def test_one_column_keeps_its_commas(save):

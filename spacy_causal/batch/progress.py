@@ -3,15 +3,21 @@
 import logging
 import sys
 from collections import Counter
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from contextlib import closing
 from datetime import timedelta
+from typing import Any
 
 from tqdm import tqdm
 
 from spacy_causal.batch.scanner import Result
 
 log = logging.getLogger("spacy_causal")
+
+
+def checked(records: Iterable[Any]) -> Iterable[Any]:
+    """The first pass, under a count once it has taken a while."""
+    return tqdm(records, "Checking the input", unit=" records", mininterval=_interval(), delay=2)
 
 
 def watched(
@@ -26,7 +32,7 @@ def watched(
             unit=" records",
             smoothing=0,
             miniters=1,
-            mininterval=0.2 if sys.stderr.isatty() else 30,
+            mininterval=_interval(),
             delay=0 if total else 2,
             disable=hidden,
         ) as bar,
@@ -38,6 +44,10 @@ def watched(
                 log.warning("Skipped %s", record)
             yield result
             bar.update(result.counts["records"])
+
+
+def _interval() -> float:
+    return 0.2 if sys.stderr.isatty() else 30
 
 
 def summary(counts: Counter[str], seconds: float) -> str:

@@ -36,7 +36,7 @@ def _sha256(path: Path) -> str:
 def _folder_sha256(folder: Path) -> str:
     """Of the lines that `sha256sum` prints for its files, in name order, without hidden ones."""
     files = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    names = sorted(file.as_posix() for file in files if not file.name.startswith("."))
+    names = sorted(name for name in map(Path.as_posix, files) if "/." not in f"/{name}")
     listing = "".join(f"{_sha256(folder / name)}  {name}\n" for name in names)
     return hashlib.sha256(listing.encode()).hexdigest()
 

@@ -15,7 +15,7 @@ from spacy_causal.batch.documents import Chunk, Source, Survey, chunks, read_sou
 from spacy_causal.batch.formats import csv_lines
 from spacy_causal.batch.local import LocalEngine
 from spacy_causal.batch.output import Output
-from spacy_causal.batch.progress import counted, summary, watched
+from spacy_causal.batch.progress import checked, counted, summary, watched
 from spacy_causal.batch.provenance import identity
 from spacy_causal.batch.scanner import COUNTS
 from spacy_causal.batch.settings import Settings
@@ -65,7 +65,7 @@ class FileScan:
         return counts
 
     def _complete(self, work: Workspace, described: dict[str, Any], stamps: list[Any]) -> None:
-        found = survey(read_sources(self.sources, self.settings), self.settings)
+        found = survey(checked(read_sources(self.sources, self.settings)), self.settings)
         if found.bad:
             unread = counted(found.bad, "record")
             log.warning("%s cannot be read. The first is %s", unread, found.first_bad)

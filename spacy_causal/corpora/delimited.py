@@ -45,7 +45,7 @@ def delimited_rows(stream: TextIO, file: str, wanted: Wanted) -> Iterator[Row | 
         raise InputError(f"{file} has no header in its first {LOOKAHEAD} lines. Add one.")
     position, separator, header = locate_header(texts, wanted) or _refuse(texts, file, wanted)
     names = header_names(header, wanted, file)
-    if has_surrogate(texts[position]):
+    if any(map(has_surrogate, header)):
         raise InputError(f"{file} cannot be decoded. Columns found: {names}. {ENCODING_ADVICE}.")
     dialect = {
         "delimiter": separator if len(header) > 1 else _NO_SEPARATOR,
@@ -56,11 +56,11 @@ def delimited_rows(stream: TextIO, file: str, wanted: Wanted) -> Iterator[Row | 
     for number, cells in _records(chain(head[position + 1 :], lines), dialect):
         if isinstance(cells, str):
             yield BadRecord(file, number, cells)
-        elif not filled(cells) or cells == header:
-            continue
+        elif not filled(cells) or [cells[0].removeprefix("\ufeff"), *cells[1:]] == header:
+            continue  # Files that were joined repeat their header.
         elif any(map(has_surrogate, cells)):
             yield BadRecord(file, number, f"{UNDECODED}. Columns found: {', '.join(names)}")
-        elif len(cells) < len(names) or filled(cells[len(names) :]):
+        elif len(cells) != len(header) and (len(cells) < len(names) or filled(cells[len(names) :])):
             problem = f"the row has {len(cells)} cells and the header has {len(names)}"
             advice = f"If a cell holds '{separator}' or a line break, put quotes round it"
             yield BadRecord(file, number, f"{problem}. {advice}")
@@ -70,9 +70,10 @@ def delimited_rows(stream: TextIO, file: str, wanted: Wanted) -> Iterator[Row | 
 
 
 def locate_header(texts: list[str], wanted: Wanted) -> tuple[int, str, Cells] | None:
-    """The header's position among the lines, its separator and its cells."""
+    """The position of the header's last line, its separator and its cells."""
     found = []
-    for separator, rows in _splits(texts).items():
+    for separator in _SEPARATORS:
+        rows = _split(texts, separator)
         if (position := find_header(rows, wanted)) is not None:
             found.append((position, separator, rows[position]))
     if not wanted:
@@ -80,13 +81,13 @@ def locate_header(texts: list[str], wanted: Wanted) -> tuple[int, str, Cells] | 
     return min(found, key=lambda one: (one[0], -len(one[2])), default=None)
 
 
-def _splits(texts: list[str]) -> dict[str, list[Cells]]:
-    return {
-        separator: [
-            next(csv.reader([text], delimiter=separator, skipinitialspace=True)) for text in texts
-        ]
-        for separator in _SEPARATORS
-    }
+def _split(texts: list[str], separator: str) -> list[Cells]:
+    """Each record's cells, at the position of its last line."""
+    reader = csv.reader(texts, delimiter=separator, skipinitialspace=True)
+    rows: list[Cells] = [[] for _ in texts]
+    for cells in reader:
+        rows[reader.line_num - 1] = cells
+    return rows
 
 
 def _refuse(texts: list[str], file: str, wanted: Wanted) -> NoReturn:
@@ -123,11 +124,23 @@ def _records(lines: Iterator[Line], dialect: dict[str, Any]) -> Iterator[tuple[i
                 quotes, last = quotes + line.quotes, line
             cells = f"{TOO_LONG}, or close its quote. It was skipped up to line {last.number}"
         except csv.Error:
-            returned.extendleft(reversed(taken[1:]))
+            while len(taken) > 1:
+                returned.appendleft(taken.pop())
             cells = _misquoted(taken[0].text or "", dialect)
         if cells is None:
             return
+        if len(taken) > 1 and dialect["delimiter"] == "\t" and _are_rows(taken, cells):
+            cells = (
+                f"lines {taken[0].number} to {taken[-1].number} could be one quoted cell, or rows "
+                "whose quotes are only text. Save the file as CSV or JSON Lines"
+            )
         yield taken[0].number, cells
+
+
+def _are_rows(lines: list[Line], cells: Cells | str) -> bool:
+    """True if each line of a tab-separated record would also be a whole row by itself."""
+    rows = ((line.text or "").split("\t") for line in lines)
+    return isinstance(cells, list) and all(len(row) == len(cells) and row[0] for row in rows)
 
 
 def _misquoted(text: str, dialect: dict[str, Any]) -> Cells | str:

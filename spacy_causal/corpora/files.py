@@ -4,7 +4,7 @@ import glob
 import logging
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import BinaryIO
@@ -27,8 +27,8 @@ MANIFEST_SUFFIX = ".manifest.json"
 PARTIAL_SUFFIX = ".partial"
 SKIPPED_SUFFIX = ".skipped.log"
 _BESIDE_OUTPUT = (MANIFEST_SUFFIX, PARTIAL_SUFFIX, SKIPPED_SUFFIX)
-# Hidden files, Excel's locks, and the markers of Spark and macOS.
-_NOT_DATA = re.compile(r"\..*|~\$.*|_SUCCESS|__MACOSX")
+# Hidden files, Excel's locks, and the markers of Spark, macOS and Linux.
+_NOT_DATA = re.compile(r"\..*|~\$.*|_SUCCESS|__MACOSX|lost\+found")
 
 log = logging.getLogger("spacy_causal")
 
@@ -73,14 +73,20 @@ def _is_data(parts: Iterable[str]) -> bool:
 
 
 def _inside(folder: Path, any_suffix: bool) -> list[Path]:
-    found = sorted(
-        path
-        for path in folder.rglob("*")
-        if path.is_file() and _is_data(path.relative_to(folder).parts)
-    )
+    found = list(_walk(folder, set()))
     known = [path for path in found if any_suffix or suffix_of(path) in SUFFIXES]
     if not known:
         raise InputError(f"{folder} holds no file that ends in {', '.join(SUFFIXES)}.")
     if others := sorted({*found} - {*known}):
         log.warning("Passed over %d files of other kinds, such as %s.", len(others), others[0])
     return known
+
+
+def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    """Not `rglob`, which passes in silence over linked folders and those that it may not read."""
+    seen.add(folder.resolve())
+    for path in sorted(path for path in folder.iterdir() if _is_data([path.name])):
+        if not path.is_dir():
+            yield path
+        elif path.resolve() not in seen:
+            yield from _walk(path, seen)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any, TextIO
 
 from spacy_causal.corpora.lines import UNDECODED, read_lines
@@ -23,11 +23,19 @@ Piece = tuple[int, str | None]
 
 
 def json_lines(stream: TextIO, file: str, wanted: Wanted) -> Iterator[Row | BadRecord]:
-    return _rows(((line.number, line.text) for line in read_lines(stream)), file, wanted)
+    for number, source, _ in read_lines(stream):
+        if not _is_blank(source):
+            yield _record(source, file, number, wanted)
 
 
 def json_values(stream: TextIO, file: str, wanted: Wanted) -> Iterator[Row | BadRecord]:
-    return _rows(_elements(stream), file, wanted)
+    """Records go by their number, because a whole array is often on one line."""
+    pieces = ((line, source) for line, source in _elements(stream) if not _is_blank(source))
+    for number, (line, source) in enumerate(pieces, 1):
+        record = _record(source, file, number, wanted)
+        if isinstance(record, BadRecord):
+            record = record._replace(problem=f"on line {line}, {record.problem}")
+        yield record
 
 
 def keyed_row(record: dict[str, Any], file: str, line: int, wanted: Wanted) -> Row | BadRecord:
@@ -39,25 +47,25 @@ def keyed_row(record: dict[str, Any], file: str, line: int, wanted: Wanted) -> R
     return Row(zip(names, record.values(), strict=True), file, line)
 
 
-def _rows(pieces: Iterable[Piece], file: str, wanted: Wanted) -> Iterator[Row | BadRecord]:
-    for line, source in pieces:
-        if source is None:
-            yield BadRecord(file, line, TOO_LONG)
-        elif has_surrogate(source):
-            yield BadRecord(file, line, UNDECODED)
-        elif source := source.strip().removeprefix("\ufeff"):
-            try:
-                value = json.loads(source, strict=False)
-            except (ValueError, RecursionError) as error:
-                reason = getattr(error, "msg", error)
-                yield BadRecord(file, line, f"the record is not valid JSON ({reason})")
-                continue
-            if isinstance(value, str):
-                value = {"text": value}
-            if isinstance(value, dict):
-                yield keyed_row(value, file, line, wanted)
-            else:
-                yield BadRecord(file, line, 'the record is not an object, such as {"text": "..."}')
+def _is_blank(source: str | None) -> bool:
+    return source is not None and source.strip() in ("", "\ufeff")
+
+
+def _record(source: str | None, file: str, line: int, wanted: Wanted) -> Row | BadRecord:
+    if source is None:
+        return BadRecord(file, line, TOO_LONG)
+    if has_surrogate(source):
+        return BadRecord(file, line, UNDECODED)
+    try:
+        value = json.loads(source.strip().removeprefix("\ufeff"), strict=False)
+    except (ValueError, RecursionError) as error:
+        reason = getattr(error, "msg", error)
+        return BadRecord(file, line, f"the record is not valid JSON ({reason})")
+    if isinstance(value, str):
+        value = {"text": value}
+    if not isinstance(value, dict):
+        return BadRecord(file, line, 'the record is not an object, such as {"text": "..."}')
+    return keyed_row(value, file, line, wanted)
 
 
 def _elements(stream: TextIO) -> Iterator[Piece]:

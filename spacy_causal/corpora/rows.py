@@ -24,7 +24,7 @@ class Row(dict[str, Any]):
         super().__init__(values)
         self.file = file
         self.line = line
-        """Where the record starts, from 1. In Parquet and DocBin, the record's number."""
+        """Where the record starts, from 1. In JSON, Parquet and DocBin, the record's number."""
 
     @property
     def where(self) -> str:
@@ -49,7 +49,7 @@ class MissingColumnError(InputError):
 
 
 def column_name(written: str) -> str:
-    return written.strip().lower()
+    return " ".join(written.strip().lower().splitlines())
 
 
 def spellings(wanted: Wanted) -> list[tuple[str, ...]]:

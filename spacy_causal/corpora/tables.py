@@ -18,6 +18,7 @@ a wanted column raises `MissingColumnError`, an `InputError` that has `file`, `m
 """
 
 import codecs
+import errno
 import gzip
 import io
 import re
@@ -144,6 +145,9 @@ def _until_damage(records: Iterable[Row | BadRecord], file: str) -> Iterator[Row
     except (CausalError, ImportError, MemoryError):
         raise
     except Exception as error:  # Each library has errors of its own for a damaged file.
+        # A disk's fault may pass. A scan that counted it as a record would resume out of step.
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+            raise OSError(error.errno, error.strerror, file) from error
         problem = f"the file is damaged or cut short ({error}), and was not read from here on"
         yield BadRecord(file, line + 1, problem)
 
