@@ -218,6 +218,31 @@ commands:
     script:
       - python -m spacy_causal.workflows.fincausal search
 
+  - name: fetch-corpora
+    help: Fetch the corpora behind the bundled model and verify them
+    script:
+      - python -m spacy_causal.workflows.fetch cnc/V2 ccnc fincausal --data "${vars.data}"
+
+  - name: train-teacher
+    help: Train the joint teacher
+    script:
+      - python -m spacy_causal.workflows.bundled teacher assets/downloads training/teacher --encoder "${vars.teacher_encoder}"
+
+  - name: label
+    help: Add the teacher's labels of the texts to assets/teacher_labels.npz
+    script:
+      - python -m spacy_causal.workflows.bundled label assets/downloads "${vars.teacher}" assets/teacher_labels.npz ${vars.texts}
+
+  - name: train-student
+    help: Train and calibrate the small model
+    script:
+      - python -m spacy_causal.workflows.bundled student assets/downloads assets/teacher_labels.npz training/student ${vars.texts} --encoder "${vars.student_encoder}"
+
+  - name: publish
+    help: Make the student the bundled model, measure it and write its card
+    script:
+      - python -m spacy_causal.workflows.bundled publish assets/downloads training/student
+
 assets:
   - dest: assets/downloads/cnc/V1/dev_subtask1.csv
     url: https://raw.githubusercontent.com/tanfiona/CausalNewsCorpus/4796c7e89d9b346f8e1280dac441dacde2be6b86/data/V1/dev_subtask1.csv
@@ -270,28 +295,3 @@ assets:
   - dest: assets/downloads/lexicons/subjclueslen1-HLTEMNLP05.tff
     url: https://raw.githubusercontent.com/emilyallaway/zero-shot-stance/e7c4775182b184730f350995f8260579c9e066fe/data/mpqa/subjclueslen1-HLTEMNLP05.tff
     checksum: "e6c79ab16e8a8e70b3a2a6dccbc4ef24"
-
-  - name: fetch-corpora
-    help: Fetch the corpora behind the bundled model and verify them
-    script:
-      - python -m spacy_causal.workflows.fetch cnc/V2 ccnc fincausal --data "${vars.data}"
-
-  - name: train-teacher
-    help: Train the joint teacher
-    script:
-      - python -m spacy_causal.workflows.bundled teacher assets/downloads training/teacher --encoder "${vars.teacher_encoder}"
-
-  - name: label
-    help: Add the teacher's labels of the texts to assets/teacher_labels.npz
-    script:
-      - python -m spacy_causal.workflows.bundled label assets/downloads "${vars.teacher}" assets/teacher_labels.npz ${vars.texts}
-
-  - name: train-student
-    help: Train and calibrate the small model
-    script:
-      - python -m spacy_causal.workflows.bundled student assets/downloads assets/teacher_labels.npz training/student ${vars.texts} --encoder "${vars.student_encoder}"
-
-  - name: publish
-    help: Make the student the bundled model, measure it and write its card
-    script:
-      - python -m spacy_causal.workflows.bundled publish assets/downloads training/student

@@ -14,7 +14,7 @@ _LEADING = frozenset(
 # These may end one.
 _TRAILING = frozenset(
     """
-    al assn ave bhd bldg blvd bros cie co corp cos dept etc ft govt hwy inc intl jr ltd mfg oz pte
+    al assn ave bhd bldg blvd bros cie co corp cos dept etc ft govt hwy inc intl jr ltd mfg oz pct pte
     pty rd sdn sq sr st ste univ ph.d
     jan feb apr jun jul aug sep sept oct nov dec
     ala ariz calif colo conn fla ga kan ky md mich minn mont neb nev okla tenn va vt wis wyo
@@ -22,6 +22,7 @@ _TRAILING = frozenset(
 )
 # The same, but also ordinary words in lower case.
 _CAPITALISED = frozenset("Ark Del Ill Ind La Mar Mass Miss Mo Ore Pa Tex Wash".split())  # noqa: SIM905
+_ALSO_NOUNS = frozenset({"gen", "ms", "rep", "reps", "rev"})
 _BEFORE_NUMBER = frozenset("art c ca ch est fig no nos p pp sec vol".split())  # noqa: SIM905
 _INITIALS = re.compile(r"(?:[^\W\d]\.)*[^\W\d]")
 # Capitalised after an abbreviation, these start a sentence; other capitals may be names.
@@ -39,7 +40,8 @@ _CANDIDATE = re.compile(
 )
 _PARAGRAPH = re.compile(rf"{_BREAK}[^\S\r\n]*{_BREAK}|[\u2029\f]")
 _LINE_BREAK = re.compile(_BREAK)
-_BULLET = re.compile(r"[•▪●*]\s")
+_BULLET = re.compile(r"[•▪●*]\s|(?:[-–]|\d\d?\)) +[A-Z]")
+_CLEAR_OPENING = re.compile(r"(?:The|An?|It|He|She|They|We|This|There) [a-z]")
 _LAST_WORD = re.compile(r"[\w.&'’]*$")
 _NEXT_WORD = re.compile(r"""[`"'“‘«(\[ ]{0,4}(\w*)(\.?)""")
 _LONGEST_WORD = 12
@@ -84,27 +86,33 @@ def _stop_ends_sentence(text: str, start: int, found: re.Match[str]) -> bool:
         if following[:1].islower():
             return False
     elif (
-        lower in _LEADING
+        (lower in _LEADING and word not in _ALSO_NOUNS)
         or (lower in _BEFORE_NUMBER and following[:1].isdigit())
         or (word.isdigit() and len(word) < 3 and stop - len(word) == start)  # A numbered item.
     ):
         return False
-    if lower in _TRAILING or word in _CAPITALISED or _INITIALS.fullmatch(word):
+    if (
+        lower in _TRAILING
+        or word in _CAPITALISED
+        or word in _ALSO_NOUNS
+        or _INITIALS.fullmatch(word)
+    ):
         is_initial = len(following) == 1 and bool(initial)
         return following.istitle() and following.lower() in _OPENERS and not is_initial
     return True
 
 
 def _is_headline(text: str, start: int, found: re.Match[str]) -> bool:
-    """A single line break is a hard wrap, unless the next line is too long to have been wrapped."""
+    """A single line break is a hard wrap, unless the next line is too long or plainly starts afresh."""
     end, after = found.start(), found.end()
     if end - start > _LONGEST_HEADLINE or text[after].islower():
         return False
     line = text[after : after + _UNWRAPPED_LINE]
-    if len(line) < _UNWRAPPED_LINE or _LINE_BREAK.search(line):
+    unwrapped = len(line) == _UNWRAPPED_LINE and not _LINE_BREAK.search(line)
+    if not (unwrapped or _CLEAR_OPENING.match(line)):
         return False
     last = text[start:end].split()[-1]
-    return last.lower() not in STOP_WORDS and not last.endswith((",", "-"))
+    return last.lower() not in STOP_WORDS and not last.endswith((",", "-", ":", ";"))
 
 
 def _word_before(text: str, start: int, end: int) -> str:

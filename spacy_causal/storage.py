@@ -50,12 +50,12 @@ def read_records(within: Doc | Span, kind: str) -> list[tuple[Span, Any]]:
     if (key := _key(whole, kind) if isinstance(within, Span) else None) in _data(doc):
         return [(whole, _value(_data(doc)[key]))]
     records = []
-    for key in sorted(_keys(doc, kind), key=lambda key: key[2]):
-        start, end = key[2:]
-        if whole.start_char <= start and end <= whole.end_char:
-            span = doc.char_span(start, end) if len(doc) else whole
-            if span is not None and _key(span, kind) == key:
-                records.append((span, _value(_data(doc)[key])))
+    low, high = whole.start_char, whole.end_char
+    inside = (key for key in _keys(doc, kind) if low <= key[2] and key[3] <= high)
+    for key in sorted(inside, key=lambda key: key[2]):
+        span = doc.char_span(*key[2:]) if len(doc) else whole
+        if span is not None and _key(span, kind) == key:
+            records.append((span, _value(_data(doc)[key])))
     return records
 
 

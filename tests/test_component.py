@@ -94,13 +94,19 @@ def eager(make_nlp):
 def test_every_causal_sentence_of_two_words_has_well_formed_relations(eager, parts):
     for sentence in eager("".join(parts))._.causal.sentences:
         relations = sentence._.causal.relations
-        assert bool(relations) == (sum(not token.is_space for token in sentence) > 1)
+        assert bool(relations) == (len(sentence.text.split()) > 1)
         for relation in relations:
             cause, effect = relation.cause, relation.effect
             assert cause.end <= effect.start or effect.end <= cause.start
             for span in (cause, effect):
                 assert sentence.start <= span.start < span.end <= sentence.end
                 assert span.text == span.text.strip()
+
+
+def test_only_causal_windows_of_a_long_sentence_give_relations(eager):
+    doc = eager("the hall is new and the door is red and " * 30 + "the heavy rain caused floods")
+    assert doc._.causal.relations
+    assert all("floods" in relation.effect.text for relation in doc._.causal.relations)
 
 
 def test_a_tie_is_causal(nlp, make_nlp):

@@ -7,7 +7,6 @@ from typer.testing import CliRunner
 from spacy_causal.cli import app
 from spacy_causal.corpora.published import read_tagged
 from spacy_causal.errors import CausalError
-from spacy_causal.training.distil import open_teacher
 from spacy_causal.training.teacher_labels import TeacherLabels
 
 
@@ -52,7 +51,9 @@ def test_a_folder_is_not_overwritten(sentences, tmp_path):
 
 def test_labels_are_kept_without_the_teacher_or_the_text(tmp_path):
     text = "Prices rose because supply fell."
-    TeacherLabels(tmp_path / "labels.npz").add([text], open_teacher("news"))
+    TeacherLabels(tmp_path / "labels.npz").add([text], "news")
     (passage,) = TeacherLabels(tmp_path / "labels.npz").passages([text, "Never labelled."])
     assert passage.label > 0.5
+    with pytest.raises(CausalError, match="another teacher"):
+        TeacherLabels(tmp_path / "labels.npz").add([text], "finance")
     assert passage.links == (((20, 31), (0, 11), (12, 19)),)

@@ -83,22 +83,24 @@ def test_a_network_learns_verdicts_and_spans_and_keeps_them_in_int8(
 
 
 def test_a_stopped_run_carries_on_to_the_same_weights(tmp_path):
-    def run(checkpoint, stop_after=None):
+    def run(checkpoint, stop_after=None, name="", rate=0.1):
         torch.manual_seed(0)
         network = torch.nn.Sequential(torch.nn.Dropout(), torch.nn.Linear(4, 1))
         fit(
             network,
             [list(torch.randn(5, 8, 4))] * 3,
             lambda batch: network(batch).square().mean(),
-            [{"params": list(network.parameters()), "lr": 0.1}],
+            [{"params": list(network.parameters()), "lr": rate}],
             after_epoch=lambda epoch: epoch == stop_after,
             checkpoint=checkpoint,
+            run=name,
         )
         return network[1].weight
 
     stopped = run(tmp_path / "checkpoint", stop_after=1)
     assert not torch.equal(stopped, run(None))
     assert torch.equal(run(tmp_path / "checkpoint"), run(None))
+    assert torch.equal(run(tmp_path / "checkpoint", name="other", rate=0.2), run(None, rate=0.2))
 
 
 def test_calibration_recovers_scale_and_shift():

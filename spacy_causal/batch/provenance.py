@@ -21,7 +21,7 @@ def identity(sources: Sequence[Source], settings: Settings) -> dict[str, Any]:
     """Two runs with the same identity write the same rows."""
     described = {
         "inputs": [{"file": name, "sha256": _sha256(path)} for path, name in sources],
-        "model": {"name": settings.model, "sha256": _folder_sha256(model_folder(settings.model))},
+        "model": {"name": settings.model, "sha256": folder_sha256(model_folder(settings.model))},
         "settings": {name: value for name, value in asdict(settings).items() if name != "model"},
         "versions": {"python": platform.python_version()} | _versions(),
     }
@@ -33,7 +33,7 @@ def _sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _folder_sha256(folder: Path) -> str:
+def folder_sha256(folder: Path) -> str:
     """Of the lines that `sha256sum` prints for its files, in name order, without hidden ones."""
     files = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
     names = sorted(name for name in map(Path.as_posix, files) if "/." not in f"/{name}")

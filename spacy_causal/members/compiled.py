@@ -63,7 +63,7 @@ class CompiledMember:
             inputs += [[first, *pieces[start:end], last] for start, end in found]
         readings = iter(self._engine.read(inputs, cutoffs.repeat([len(r) for r in ranges])))
         return [
-            _combine(span, encoding, found, list(islice(readings, len(found))))
+            _combine(span, encoding, found, list(islice(readings, len(found))), self.threshold)
             for span, encoding, found in zip(spans, encodings, ranges, strict=True)
         ]
 
@@ -75,12 +75,20 @@ class CompiledMember:
 
 
 def _combine(
-    span: Span, encoding: Encoding, ranges: list[tuple[int, int]], readings: list[Reading]
+    span: Span,
+    encoding: Encoding,
+    ranges: list[tuple[int, int]],
+    readings: list[Reading],
+    threshold: float,
 ) -> Prediction:
-    """The best window's probability, and the links of every window that gave some."""
+    """The best window's probability, and its links with those of any other causal window."""
     probability = max(reading.probability for reading in readings)
-    pointed = [pair for pair in zip(readings, ranges, strict=True) if pair[0].pointers is not None]
-    if not pointed:
+    pointed = [
+        (reading, bounds)
+        for reading, bounds in zip(readings, ranges, strict=True)
+        if reading.pointers is not None and reading.probability >= min(probability, threshold)
+    ]
+    if not pointed or " " not in squeezed(span):
         return Prediction(probability)
     words, offsets = Words(span), encoding.offsets[1:-1]
     links: list[Link] = []

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from safetensors import SafetensorError
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 from spacy.language import Language
 from spacy.tokens import Span
 
@@ -60,7 +60,8 @@ class LinguisticMember:
 
     def predict(self, spans: Sequence[Span], cutoffs: np.ndarray) -> list[Prediction]:
         texts = [squeezed(span) for span in spans]
-        features = [doc._.causal_features for doc in self.nlp.pipe(texts, batch_size=_BATCH)]
+        with self.nlp.memory_zone():
+            features = [doc._.causal_features for doc in self.nlp.pipe(texts, batch_size=_BATCH)]
         parts = [
             project([found[group] for found in features])
             for group, project in self._projections.items()
@@ -70,7 +71,7 @@ class LinguisticMember:
 
     def to_disk(self, folder: Path) -> None:
         self.manifest.write(folder)
-        save_file(self.arrays, folder / WEIGHTS)
+        (folder / WEIGHTS).write_bytes(save(self.arrays))
         self.nlp.to_disk(folder / _PIPELINE)
         self.encoder.to_disk(folder / _ENCODER)
 

@@ -30,10 +30,13 @@ class Source:
     component: str | None = None
     weight: float = 1.0
     label: str | None = None
+    head: str | None = None
 
     def open(self, nlp: Language, hardware: Hardware) -> Member:
         if self.component:
             return TextcatMember(nlp, self.component, self.label)
+        if self.path and self.head:
+            return CompiledMember(self.path, self.head, hardware)
         if self.path:
             return open_folder(self.path, hardware, self.label)
         return CompiledMember(BUNDLED, self.bundled, hardware)
@@ -107,6 +110,8 @@ def _parse(name: str, settings: Any) -> Source:
         or not 0 <= weight < math.inf
     ):
         raise bad(f"has the weight {weight!r}. Use a number that is zero or more")
+    if settings.get("head") and origins != ["path"]:
+        raise bad("has a head, which only the path of a compiled model takes. Drop it")
     if origins == ["bundled"]:
         if settings["bundled"] not in BUNDLED_MODELS:
             raise bad(

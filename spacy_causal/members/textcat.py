@@ -1,6 +1,7 @@
 """Any spaCy textcat as a member."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -27,8 +28,10 @@ class TextcatMember:
     threshold = None
     gives_relations = False
 
-    def __init__(self, nlp: Language, component: str, label: str | None):
+    def __init__(self, nlp: Language, component: str, label: str | None, own: bool = False):
         self.nlp = nlp
+        self._own = own
+        """Whether `nlp` serves only this member, so that it may forget the words it meets."""
         self.textcat: Any = dict(nlp.components).get(component)
         if not isinstance(self.textcat, TextCategorizer):
             raise SettingError(
@@ -66,7 +69,7 @@ class TextcatMember:
             )
         wanted = label or DEFAULT_LABEL
         labelled = [name for name in names if wanted in dict(nlp.components)[name].labels]  # type: ignore[attr-defined]
-        return cls(nlp, (labelled or names)[0], label)
+        return cls(nlp, (labelled or names)[0], label, own=True)
 
     def predict(self, spans: Sequence[Span], cutoffs: np.ndarray) -> list[Prediction]:
         texts = [(row, text) for row, span in enumerate(spans) for text in self._windows(span)]
@@ -74,10 +77,11 @@ class TextcatMember:
         best = np.zeros(len(spans))
         for start in range(0, len(texts), _BATCH):
             rows, batch = zip(*texts[start : start + _BATCH], strict=True)
-            docs = [self.nlp.make_doc(text) for text in batch]
-            for component in self._upstream:
-                docs = [component(doc) for doc in docs]
-            scores = self.textcat.model.ops.to_numpy(self.textcat.predict(docs))
+            with self.nlp.memory_zone() if self._own else nullcontext():
+                docs = [self.nlp.make_doc(text) for text in batch]
+                for component in self._upstream:
+                    docs = [component(doc) for doc in docs]
+                scores = self.textcat.model.ops.to_numpy(self.textcat.predict(docs))
             np.maximum.at(best, list(rows), scores[:, self.column])
         return list(map(Prediction, best.tolist()))
 

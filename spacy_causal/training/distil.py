@@ -5,32 +5,22 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
-import spacy
-from spacy.language import Language
 
 from spacy_causal.corpora.splits import carve
 from spacy_causal.corpora.unlabelled import distinct_sentences
 from spacy_causal.errors import InputError
 from spacy_causal.fusion import calibrated
 from spacy_causal.manifest import BUNDLED, MANIFEST, Head
-from spacy_causal.members.sources import BUNDLED_MODELS, model_setting
+from spacy_causal.members.sources import BUNDLED_MODELS
 from spacy_causal.training import weights
 from spacy_causal.training.calibration import fit_head
 from spacy_causal.training.joint import Recipe, Source, logits, train
 from spacy_causal.training.network import JointNetwork, best_device, new_network
-from spacy_causal.training.teacher_labels import SPANS_FROM, TeacherLabels
+from spacy_causal.training.teacher_labels import TeacherLabels, open_teacher
 
 FEWEST_SENTENCES = 100
 VALIDATION_PERCENT = 10
 log = logging.getLogger("spacy_causal")
-
-
-def open_teacher(model: str | Path) -> Language:
-    """A pipeline that scores whole Docs and gives spans for the doubtful ones too."""
-    teacher = spacy.blank("en")
-    config = {"members": model_setting(model), "unit": "doc", "threshold": SPANS_FROM}
-    teacher.add_pipe("causal_fusion", config=config)
-    return teacher
 
 
 def distil(
@@ -48,11 +38,10 @@ def distil(
             f"The text has {len(sentences)} different sentences, and distilling needs at least "
             f"{FEWEST_SENTENCES}. Tens of thousands work best."
         )
-    nlp = open_teacher(teacher)
-    fusion = nlp.get_pipe("causal_fusion").fusion  # type: ignore[attr-defined]
+    fusion = open_teacher(teacher).get_pipe("causal_fusion").fusion  # type: ignore[attr-defined]
     network, name = _start(student)
     known = TeacherLabels(labels)
-    known.add(sentences, nlp)
+    known.add(sentences, teacher)
     passages, validation = carve(known.passages(sentences), VALIDATION_PERCENT)
     network.freeze(0)
     recipe = Recipe(epochs, rate=1.5e-4, batch_size=32)

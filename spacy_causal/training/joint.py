@@ -1,5 +1,6 @@
 """Training the joint network on labelled passages."""
 
+import hashlib
 import logging
 import random
 from collections import defaultdict
@@ -76,7 +77,10 @@ def train(
     epochs = _plan(network.tokenizer, sources, recipe)
     pieces = sum(len(example.pieces) for epoch in epochs for _, batch in epoch for example in batch)
     log.info("Training on %s word pieces", f"{pieces:,}")
-    fit(network, epochs, loss, groups, seed=recipe.seed, checkpoint=checkpoint)
+    # A checkpoint is of use only to the same data, recipe and starting weights.
+    start = network.bert.embeddings.LayerNorm.weight.tolist()
+    run = hashlib.sha256(repr((recipe, epochs, start)).encode()).hexdigest()
+    fit(network, epochs, loss, groups, seed=recipe.seed, checkpoint=checkpoint, run=run)
 
 
 @torch.no_grad()

@@ -29,16 +29,19 @@ def fit(
     decay: bool = True,
     after_epoch: Callable[[int], bool | None] = lambda epoch: None,
     checkpoint: Path | None = None,
+    run: str = "",
 ) -> None:
     """Train `network` with Adam over the parameter `groups`, a list of batches an epoch.
 
     With `decay`, learning rates warm up and then fall to zero. `after_epoch` sees the network
     in evaluation mode, and stops the run by returning True. The file `checkpoint` is written
-    after each epoch, and a run that finds it carries on from there.
+    after each epoch, and a later call with the same `run` carries on from there.
     """
     optimizer = torch.optim.AdamW(groups, weight_decay=0.0, fused=True)
     rates = [group["lr"] for group in optimizer.param_groups]
-    done = restore(checkpoint, network, optimizer) if checkpoint and checkpoint.exists() else 0
+    done = 0
+    if checkpoint and checkpoint.exists() and _metadata(checkpoint).get("run") == run:
+        done = restore(checkpoint, network, optimizer)
     steps = sum(map(len, epochs))
     step = sum(map(len, epochs[:done]))
     for epoch in range(done, len(epochs)):
@@ -64,27 +67,34 @@ def fit(
                 )
         network.eval()
         if checkpoint:
-            _save(checkpoint, network, optimizer, epoch + 1)
+            _save(checkpoint, network, optimizer, {"epochs": str(epoch + 1), "run": run})
         if after_epoch(epoch + 1):
             break
     network.eval()
 
 
-def _save(path: Path, network: nn.Module, optimizer: torch.optim.Optimizer, epochs: int) -> None:
+def _save(
+    path: Path, network: nn.Module, optimizer: torch.optim.Optimizer, about: dict[str, str]
+) -> None:
     tensors = {f"network/{name}": value for name, value in network.state_dict().items()}
     for index, state in optimizer.state_dict()["state"].items():
         tensors |= {f"{index}/{name}": value for name, value in state.items()}
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_suffix(".partial")
-    save_file(tensors, partial, {"format": str(CHECKPOINT_FORMAT), "epochs": str(epochs)})
+    save_file(tensors, partial, {"format": str(CHECKPOINT_FORMAT), **about})
     partial.replace(path)
+
+
+def _metadata(path: Path) -> dict[str, str]:
+    with safe_open(path, "pt") as file:
+        metadata = file.metadata()
+    check_version(str(path), int(metadata["format"]), CHECKPOINT_FORMAT)
+    return metadata
 
 
 def restore(path: Path, network: nn.Module, optimizer: torch.optim.Optimizer | None = None) -> int:
     """Load a checkpoint, and return the number of epochs behind it."""
-    with safe_open(path, "pt") as file:
-        metadata = file.metadata()
-    check_version(str(path), int(metadata["format"]), CHECKPOINT_FORMAT)
+    metadata = _metadata(path)
     owners: dict[str, dict[str, Tensor]] = {}
     for key, value in load_file(path).items():
         owner, name = key.split("/")

@@ -4,12 +4,17 @@ import hashlib
 import logging
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from zipfile import BadZipFile
 
 import numpy as np
+import spacy
 from spacy.language import Language
 
-from spacy_causal.errors import check_version
+from spacy_causal.batch.pipeline import model_folder
+from spacy_causal.batch.provenance import folder_sha256
+from spacy_causal.errors import InputError, SettingError, check_version
 from spacy_causal.manifest import POINTERS, SLOTS
+from spacy_causal.members.sources import BUNDLED_MODELS, model_setting
 from spacy_causal.records import Link, Passage, Prediction
 
 FORMAT = 1
@@ -17,6 +22,15 @@ SPANS_FROM = 0.3
 """The teacher's threshold: below this probability its spans are not worth learning."""
 _SAVE_EVERY = 2000
 log = logging.getLogger("spacy_causal")
+
+
+def open_teacher(model: str) -> Language:
+    """A pipeline that scores whole Docs and gives spans for the doubtful ones too."""
+    teacher = spacy.blank("en")
+    config = {"members": model_setting(model), "unit": "doc", "threshold": SPANS_FROM}
+    teacher.add_pipe("causal_fusion", config=config)
+    teacher("")  # Opens the model, so that a wrong name is reported first.
+    return teacher
 
 
 def text_hash(text: str) -> int:
@@ -28,10 +42,21 @@ class TeacherLabels:
 
     def __init__(self, path: Path | None = None):
         self._path = path
-        self._known = _read(path) if path and path.exists() else {}
+        self._teacher, self._known = _read(path) if path and path.exists() else ("", {})
 
-    def add(self, sentences: Sequence[str], teacher: Language) -> None:
-        """Label the sentences that are new. `teacher` scores each Doc as one passage."""
+    def __len__(self) -> int:
+        return len(self._known)
+
+    def add(self, sentences: Sequence[str], model: str) -> None:
+        """Have `model`, a bundled model's name or a folder, label the sentences that are new."""
+        teacher = open_teacher(model)
+        head = model if model in BUNDLED_MODELS else ""
+        identity = head + folder_sha256(model_folder(model))
+        if self._known and self._teacher != identity:
+            raise SettingError(
+                f"{self._path} holds the labels of another teacher. Delete it, or name a new file."
+            )
+        self._teacher = identity
         new = [text for text in sentences if text_hash(text) not in self._known]
         for count, (text, doc) in enumerate(zip(new, teacher.pipe(new), strict=True), 1):
             _, judgement = doc._.causal.judged[0]
@@ -39,7 +64,7 @@ class TeacherLabels:
             if count % _SAVE_EVERY == 0 or count == len(new):
                 log.info("The teacher has labelled %d of %d sentences", count, len(new))
                 if self._path:
-                    _write(self._path, self._known)
+                    _write(self._path, self._teacher, self._known)
 
     def passages(self, sentences: Iterable[str]) -> list[Passage]:
         """Those of the sentences that have a label."""
@@ -47,7 +72,7 @@ class TeacherLabels:
         return [Passage(text, *label) for text, label in found if label]
 
 
-def _write(path: Path, labels: dict[int, Prediction]) -> None:
+def _write(path: Path, teacher: str, labels: dict[int, Prediction]) -> None:
     offsets = np.full((len(labels), SLOTS, POINTERS), -1, np.int16)
     for row, label in enumerate(labels.values()):
         for slot, link in enumerate(label.links[:SLOTS]):
@@ -57,6 +82,7 @@ def _write(path: Path, labels: dict[int, Prediction]) -> None:
     np.savez_compressed(
         partial,
         format=FORMAT,
+        teacher=teacher,
         hashes=np.array(list(labels), np.uint64),
         probabilities=np.array([label.probability for label in labels.values()], np.float16),
         offsets=offsets,
@@ -64,11 +90,16 @@ def _write(path: Path, labels: dict[int, Prediction]) -> None:
     partial.replace(path)
 
 
-def _read(path: Path) -> dict[int, Prediction]:
-    with np.load(path) as file:
-        check_version(str(path), int(file["format"]), FORMAT)
-        columns = [file[name].tolist() for name in ("hashes", "probabilities", "offsets")]
-    return {
+def _read(path: Path) -> tuple[str, dict[int, Prediction]]:
+    try:
+        with np.load(path) as file:
+            arrays = {name: file[name].tolist() for name in file}
+        version = arrays["format"]
+    except (ValueError, KeyError, TypeError, BadZipFile, EOFError) as error:
+        raise InputError(f"{path} is not a file of teacher labels. Name a new file.") from error
+    check_version(str(path), version, FORMAT)
+    columns = [arrays[name] for name in ("hashes", "probabilities", "offsets")]
+    return arrays["teacher"], {
         key: Prediction(
             probability,
             tuple(Link.from_flat([n for n in slot if n >= 0]) for slot in slots if slot[0] >= 0),

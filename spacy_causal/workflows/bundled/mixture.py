@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from spacy_causal.corpora.published import read_cnc, read_denials, read_fincausal, read_tagged
-from spacy_causal.corpora.splits import carve, without_leaks
-from spacy_causal.corpora.unlabelled import read_texts
+from spacy_causal.corpora.splits import carve, fingerprint, without_leaks
+from spacy_causal.corpora.unlabelled import distinct_sentences, read_texts
 from spacy_causal.records import Passage
 
 VALIDATION_PERCENT = 8
+_LONGEST_STOCK_PHRASE = 60
 CNC_DEV = "cnc/V2/dev_subtask2_grouped.csv"
 DENIALS_DEV = "ccnc/dev.jsonl"
 TRIAL = "fincausal/fnp2020-fincausal-task1.csv"
@@ -52,18 +53,31 @@ def finance(data: Path) -> Split:
     practice = read_fincausal(
         folder / "fnp2020-fincausal2-task1.csv", folder / "fnp2020-fincausal2-task2.csv"
     )
-    practice = without_leaks(practice, read_fincausal(data / TRIAL))
-    return Split(*carve((p for p in practice if p.text.strip()), VALIDATION_PERCENT))
+    practice = _apart_from_trial(data, (passage for passage in practice if passage.text.strip()))
+    return Split(*carve(practice, VALIDATION_PERCENT))
 
 
 def blind(data: Path) -> list[str]:
     """The FinCausal passages that have no labels."""
-    return list(read_texts([data / "fincausal/task1_blind.csv"]))
+    texts = read_texts([data / "fincausal/task1_blind.csv"])
+    return [p.text for p in _apart_from_trial(data, (Passage(text, 0) for text in texts))]
 
 
 def tests(data: Path) -> list[Passage]:
     """Every passage that a published score is measured on."""
     return _news_tests(data) + read_fincausal(data / TRIAL)
+
+
+def _apart_from_trial(data: Path, passages: Iterable[Passage]) -> list[Passage]:
+    """Without those that stand in Trial, or share a long sentence with it."""
+    trial = read_fincausal(data / TRIAL)
+    sentences = distinct_sentences(passage.text for passage in trial)
+    shared = {fingerprint(text) for text in sentences if len(text) > _LONGEST_STOCK_PHRASE}
+    return [
+        passage
+        for passage in without_leaks(passages, trial)
+        if shared.isdisjoint(map(fingerprint, distinct_sentences([passage.text])))
+    ]
 
 
 def _news_tests(data: Path) -> list[Passage]:

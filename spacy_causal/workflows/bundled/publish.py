@@ -5,11 +5,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import spacy
 from jinja2 import StrictUndefined, Template
+from spacy.language import Language
 
 from spacy_causal.corpora.labelled import read_labelled
 from spacy_causal.evaluation import evaluate
 from spacy_causal.evaluation.judge import Judge
+from spacy_causal.folders import staged
 from spacy_causal.fusion import calibrated
 from spacy_causal.manifest import BUNDLED, Manifest
 from spacy_causal.training import joint, loop, weights
@@ -17,6 +20,8 @@ from spacy_causal.workflows.bundled import mixture
 from spacy_causal.workflows.bundled.steps import checkpoint_of
 
 CARD = "README.md"
+# Mistakes quote the corpus, and a threshold must not be taken from a test set.
+_LEFT_OUT = ("mistakes", "best_threshold")
 _TESTS = {
     "cnc": ("news", mixture.CNC_DEV),
     "denials": ("news", mixture.DENIALS_DEV),
@@ -27,19 +32,23 @@ _TESTS = {
 
 def publish(data: Path, student: Path) -> None:
     """Make `student` the bundled model, with its scores in its manifest and its card."""
-    shutil.copytree(student, BUNDLED, dirs_exist_ok=True)
-    manifest = Manifest.read(BUNDLED)
+    manifest = Manifest.read(student)
     scores = {}
     for name, (head, file) in _TESTS.items():
-        findings = evaluate(head, read_labelled(data / file))
-        # Mistakes quote the corpus, and the best threshold must not be taken from a test set.
-        scores[name] = {
-            k: v for k, v in findings.items() if k not in ("mistakes", "best_threshold")
-        }
+        findings = evaluate(_pipeline(student, head), read_labelled(data / file))
+        scores[name] = {key: value for key, value in findings.items() if key not in _LEFT_OUT}
     scores["cnc"]["changed_by_int8"] = _changed_by_int8(data, student, manifest)
     manifest.about["scores"] = scores
-    manifest.write(BUNDLED)
-    (BUNDLED / CARD).write_text(render(manifest), encoding="utf-8")
+    with staged(BUNDLED, replace=True) as new:
+        shutil.copytree(student, new, dirs_exist_ok=True)
+        manifest.write(new)
+        (new / CARD).write_text(render(manifest), encoding="utf-8")
+
+
+def _pipeline(student: Path, head: str) -> Language:
+    nlp = spacy.blank("en")
+    nlp.add_pipe("causal_fusion", config={"members": {head: {"path": str(student), "head": head}}})
+    return nlp
 
 
 def render(manifest: Manifest) -> str:
@@ -55,4 +64,4 @@ def _changed_by_int8(data: Path, student: Path, manifest: Manifest) -> float:
     loop.restore(checkpoint_of(student), network)
     found = joint.logits(network, "news", [passage.text for passage in passages], head.window)
     exact = calibrated(found[:, -1], head.calibration) >= head.threshold
-    return float(np.mean(exact != [verdict.causal for verdict in Judge("news").judge(passages)]))
+    return float(np.mean(exact != [verdict.causal for verdict in Judge(student).judge(passages)]))

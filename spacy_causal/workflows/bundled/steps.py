@@ -7,11 +7,11 @@ from typing import Annotated
 import typer
 
 from spacy_causal.corpora.splits import carve
+from spacy_causal.errors import InputError
 from spacy_causal.manifest import Head
 from spacy_causal.training import weights
 from spacy_causal.training.augment import run_ons
 from spacy_causal.training.calibration import fit_head
-from spacy_causal.training.distil import open_teacher
 from spacy_causal.training.joint import Recipe, Source, train
 from spacy_causal.training.network import best_device, new_network
 from spacy_causal.training.teacher_labels import TeacherLabels
@@ -39,11 +39,10 @@ def teacher(data: Path, output: Path, encoder: str = "roberta-base") -> None:
     weights.save(network, output, {"news": head}, {"encoder": encoder})
 
 
-def label(data: Path, teacher: Path, labels: Path, texts: Texts = None) -> None:
+def label(data: Path, teacher: str, labels: Path, texts: Texts = None) -> None:
     """Add the teacher's labels of each corpus to the file `labels`."""
-    known, nlp = TeacherLabels(labels), open_teacher(teacher)
-    for sentences in teacher_text.corpora(data, texts or []):
-        known.add(sentences, nlp)
+    corpora = teacher_text.corpora(data, texts or [])
+    TeacherLabels(labels).add([text for corpus in corpora for text in corpus], teacher)
 
 
 def student(
@@ -58,8 +57,15 @@ def student(
     written = mixture.written(sorted(SENTENCES.glob("*.txt")))
     finance = mixture.finance(data)
     known = TeacherLabels(labels)
-    unlabelled = [text for corpus in teacher_text.corpora(data, texts or []) for text in corpus]
-    taught = mixture.Split(*carve(known.passages(unlabelled), 6))
+    corpora = teacher_text.corpora(data, texts or [], sample=False)
+    found = known.passages(dict.fromkeys(text for corpus in corpora for text in corpus))
+    if len(found) <= len(known) * 3 // 4:
+        raise InputError(
+            f"{labels} has {len(known):,} labels, and the texts hold {len(found):,} of their "
+            "sentences. Name the labelled files in vars.texts, or delete the labels and run "
+            "the `teacher` workflow on your own."
+        )
+    taught = mixture.Split(*carve(found, 6))
     causal = [passage for passage in finance.train if passage.label]
     other = [passage for passage in finance.train if not passage.label]
     sources = [
@@ -90,7 +96,12 @@ def student(
         "fincausal": finance,
     }
     counts = {name: len(split.train) for name, split in sizes.items()}
-    weights.save(network, output, heads, {"encoder": encoder, "data": counts})
+    weights.save(
+        network,
+        output,
+        heads,
+        {"encoder": encoder, "data": counts, "texts": [path.name for path in texts or []]},
+    )
 
 
 def checkpoint_of(output: Path) -> Path:

@@ -18,8 +18,8 @@ _RECOMBINED = 6000
 MOST_FROM_A_FILE = 7500
 
 
-def corpora(data: Path, texts: Sequence[Path]) -> list[list[str]]:
-    """A sample of each corpus's sentences, with none that stands in a test or validation set."""
+def corpora(data: Path, texts: Sequence[Path], sample: bool = True) -> list[list[str]]:
+    """Each corpus's sentences, or a `sample` of them, without any test or validation sentence."""
     cnc, denials = mixture.news(data)
     finance = mixture.finance(data)
     held_out = [*mixture.tests(data), *cnc.validation, *denials.validation, *finance.validation]
@@ -30,7 +30,9 @@ def corpora(data: Path, texts: Sequence[Path]) -> list[list[str]]:
         *((list(read_texts([path])), MOST_FROM_A_FILE) for path in texts),
     ]
     return [
-        [text for text in distinct_sentences(documents) if fingerprint(text) not in banned][:most]
+        [text for text in distinct_sentences(documents) if fingerprint(text) not in banned][
+            : most if sample else None
+        ]
         for documents, most in limited
     ]
 
