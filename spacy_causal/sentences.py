@@ -14,8 +14,8 @@ _LEADING = frozenset(
 # These may end one.
 _TRAILING = frozenset(
     """
-    al assn ave bhd bldg blvd bros cie co corp cos dept etc ft govt hwy inc intl jr ltd mfg oz pct pte
-    pty rd sdn sq sr st ste univ ph.d
+    al assn ave bhd bldg blvd bros cie co corp cos dept etc ft govt hwy inc intl jr ltd mfg oz pct
+    pte pty rd sdn sq sr st ste univ ph.d
     jan feb apr jun jul aug sep sept oct nov dec
     ala ariz calif colo conn fla ga kan ky md mich minn mont neb nev okla tenn va vt wis wyo
     """.split()  # noqa: SIM905
@@ -103,7 +103,7 @@ def _stop_ends_sentence(text: str, start: int, found: re.Match[str]) -> bool:
 
 
 def _is_headline(text: str, start: int, found: re.Match[str]) -> bool:
-    """A single line break is a hard wrap, unless the next line is too long or plainly starts afresh."""
+    """One line break is a hard wrap, unless the next line is too long or plainly starts anew."""
     end, after = found.start(), found.end()
     if end - start > _LONGEST_HEADLINE or text[after].islower():
         return False
