@@ -20,7 +20,7 @@ from spacy_causal.members.fused import FusedMember
 from spacy_causal.members.protocol import Member
 from spacy_causal.members.sources import BUNDLED_MODELS, model_setting
 
-MOST_NEW_STRINGS = 60_000
+MOST_NEW_STRINGS = 30_000
 """A vocabulary keeps every word that it meets, so it is replaced when it has grown by this."""
 _UNBROKEN = re.compile(r"(?<!\S)\S{300}")
 
