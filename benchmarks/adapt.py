@@ -16,7 +16,7 @@ from pathlib import Path
 
 from spacy_causal.corpora.published import read_cnc, read_fincausal
 from spacy_causal.evaluation import evaluate
-from spacy_causal.members.engine import usable_cores
+from spacy_causal.members.sharing import usable_cores
 from spacy_causal.records import Passage
 from spacy_causal.workflows.bundled import mixture
 

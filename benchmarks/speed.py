@@ -21,9 +21,10 @@ from onnxruntime.quantization import quantize_dynamic
 
 from spacy_causal.corpora.unlabelled import read_texts
 from spacy_causal.manifest import BUNDLED, Head
-from spacy_causal.members.engine import Engine, usable_cores
+from spacy_causal.members.engine import Engine, Request
 from spacy_causal.members.folder import read_folder
 from spacy_causal.members.protocol import Hardware, squeezed
+from spacy_causal.members.sharing import usable_cores
 
 ENCODER = "roberta-base"
 Route = Callable[[list[str]], int]
@@ -103,7 +104,7 @@ def bare_engine(sentences: list[str]) -> tuple[Route, float]:
     weights = sum(a.size for name, a in arrays.items() if ".encoder." in name and a.ndim == 2)
 
     def run(batch: list[str]) -> int:
-        return len(engine.read([pieces[text] for text in batch], np.full(len(batch), np.inf)))
+        return sum(1 for _ in engine.read(Request(pieces[text]) for text in batch))
 
     return run, 2 * weights * float(np.mean([len(pieces[text]) for text in sentences]))
 

@@ -1,5 +1,6 @@
-"""Writing a folder so that it is never seen half written."""
+"""Whole folders: writing one so that it is never seen half written, and telling two apart."""
 
+import hashlib
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -26,3 +27,16 @@ def staged(folder: Path, replace: bool = False) -> Iterator[Path]:
             if (folder / part.name).is_dir():
                 shutil.rmtree(folder / part.name)
             shutil.move(part, folder / part.name)
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def folder_sha256(folder: Path) -> str:
+    """Of the lines that `sha256sum` prints for its files, in name order, without hidden ones."""
+    files = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    names = sorted(name for name in map(Path.as_posix, files) if "/." not in f"/{name}")
+    listing = "".join(f"{file_sha256(folder / name)}  {name}\n" for name in names)
+    return hashlib.sha256(listing.encode()).hexdigest()

@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 from spacy_causal.cli import app
 from spacy_causal.corpora.published import read_tagged
 from spacy_causal.errors import CausalError
-from spacy_causal.training.teacher_labels import TeacherLabels
+from spacy_causal.training.teacher_labels import Teacher, TeacherLabels
 
 
 @pytest.fixture(scope="module")
@@ -36,6 +36,12 @@ def test_a_student_from_an_encoder(make_nlp, sentences, tiny_encoder, tmp_path):
     assert make_nlp(members=members, threshold=0.0)("Rain caused floods.")._.causal.relations
 
 
+def test_a_student_that_is_not_there(sentences, tmp_path):
+    (tmp_path / "empty").mkdir()
+    with pytest.raises(CausalError, match="could not be opened"):
+        distil(tmp_path, sentences, "--teacher", "news", "--student", tmp_path / "empty")
+
+
 def test_too_little_text(tmp_path):
     with pytest.raises(CausalError, match="1 different sentences"):
         distil(tmp_path, ["He left."] * 200, "--teacher", "news")
@@ -51,9 +57,9 @@ def test_a_folder_is_not_overwritten(sentences, tmp_path):
 
 def test_labels_are_kept_without_the_teacher_or_the_text(tmp_path):
     text = "Prices rose because supply fell."
-    TeacherLabels(tmp_path / "labels.npz").add([text], "news")
+    TeacherLabels(tmp_path / "labels.npz").add([text], Teacher("news"))
     (passage,) = TeacherLabels(tmp_path / "labels.npz").passages([text, "Never labelled."])
     assert passage.label > 0.5
     with pytest.raises(CausalError, match="another teacher"):
-        TeacherLabels(tmp_path / "labels.npz").add([text], "finance")
+        TeacherLabels(tmp_path / "labels.npz").add([text], Teacher("finance"))
     assert passage.links == (((20, 31), (0, 11), (12, 19)),)

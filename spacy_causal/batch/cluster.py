@@ -10,12 +10,11 @@ from typing import Any
 from unittest.mock import patch
 
 from spacy_causal.batch.documents import Chunk
-from spacy_causal.batch.pipeline import model_folder
 from spacy_causal.batch.scanner import Result, Scanner
 from spacy_causal.batch.settings import Settings
 from spacy_causal.errors import CausalError, SettingError
-from spacy_causal.members.engine import usable_cores
-from spacy_causal.members.sources import BUNDLED_MODELS
+from spacy_causal.members.sharing import usable_cores
+from spacy_causal.members.sources import BUNDLED_MODELS, model_folder
 
 Batch = dict[str, Any]
 

@@ -15,7 +15,7 @@ from spacy_causal.batch.documents import Chunk
 from spacy_causal.batch.scanner import Result, Scanner
 from spacy_causal.batch.settings import Settings
 from spacy_causal.errors import CausalError
-from spacy_causal.members.engine import usable_cores
+from spacy_causal.members.sharing import usable_cores
 
 _FEWEST_CHUNKS = 4
 _scanner: Scanner

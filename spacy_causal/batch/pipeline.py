@@ -2,7 +2,6 @@
 
 import gc
 import re
-from pathlib import Path
 from typing import Any
 
 import spacy
@@ -13,20 +12,16 @@ from spacy_causal.batch.settings import Settings
 from spacy_causal.batch.shapes import Sentence
 from spacy_causal.component import CausalFusion
 from spacy_causal.corpora.rows import RECORD_LIMIT
-from spacy_causal.errors import CausalError
-from spacy_causal.manifest import BUNDLED, damaged
 from spacy_causal.members.compiled import CompiledMember
 from spacy_causal.members.fused import FusedMember
+from spacy_causal.members.pipeline import CONFIG, fusions_in
 from spacy_causal.members.protocol import Member
-from spacy_causal.members.sources import BUNDLED_MODELS, model_setting
+from spacy_causal.members.sources import model_folder, model_setting
+from spacy_causal.members.textcat import load_pipeline
 
 MOST_NEW_STRINGS = 30_000
 """A vocabulary keeps every word that it meets, so it is replaced when it has grown by this."""
 _UNBROKEN = re.compile(r"(?<!\S)\S{300}")
-
-
-def model_folder(model: str) -> Path:
-    return BUNDLED if model in BUNDLED_MODELS else Path(model).expanduser()
 
 
 class Pipeline:
@@ -71,7 +66,7 @@ class Pipeline:
 
     def _forget_words(self) -> None:
         # Not `memory_zone`: it turns off the tokenizer's cache, and misses a member's vocabulary.
-        saved = (model_folder(self._model) / "config.cfg").exists()
+        saved = (model_folder(self._model) / CONFIG).exists()
         if saved or not _is_compiled(self.component.fusion):
             self._load()
         else:
@@ -89,17 +84,8 @@ def _is_compiled(member: Member) -> bool:
 def open_model(model: str, config: dict[str, Any]) -> tuple[Language, str]:
     """A saved pipeline that has `causal_fusion` runs as it is. Any other model is a member."""
     folder = model_folder(model)
-    if (folder / "config.cfg").is_file():
-        try:
-            saved = spacy.util.load_config(folder / "config.cfg")
-            for name in reversed(saved["nlp"]["pipeline"]):
-                if saved["components"][name].get("factory") == "causal_fusion":
-                    changes = {f"components.{name}.{key}": value for key, value in config.items()}
-                    return spacy.load(folder, config=changes), name
-        except CausalError:
-            raise
-        except Exception as error:  # Each component fails in its own way.
-            raise damaged(folder, error) from error
+    if (folder / CONFIG).is_file() and (fusions := fusions_in(folder)):
+        return load_pipeline(folder, {"components": {fusions[-1]: config}}), fusions[-1]
     nlp = spacy.blank("en")
     nlp.add_pipe("causal_fusion", config={"members": model_setting(model), **config})
     return nlp, "causal_fusion"

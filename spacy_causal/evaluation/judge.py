@@ -9,12 +9,12 @@ import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_causal.batch.pipeline import model_folder, open_model
+from spacy_causal.batch.pipeline import open_model
 from spacy_causal.component import CausalFusion
 from spacy_causal.corpora.splits import fingerprint
 from spacy_causal.errors import InputError, SettingError
 from spacy_causal.manifest import MANIFEST, Manifest
-from spacy_causal.members.sources import BUNDLED_MODELS
+from spacy_causal.members.sources import BUNDLED_MODELS, model_folder
 from spacy_causal.records import Judgement, Link, Passage
 
 Model = Language | str | Path

@@ -1,22 +1,22 @@
 """A model that runs on the int8 engine, without torch."""
 
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from spacy.tokens import Span
-from tokenizers import Encoding
+from tokenizers import Tokenizer
 
 from spacy_causal.errors import SettingError
 from spacy_causal.manifest import WEIGHTS, damaged
 from spacy_causal.members.alignment import Words
-from spacy_causal.members.engine import Engine, Reading
+from spacy_causal.members.engine import Engine, Reading, Request
 from spacy_causal.members.folder import read_folder, write_folder
 from spacy_causal.members.protocol import Hardware, squeezed
 from spacy_causal.pointers import repeats
-from spacy_causal.records import Link, Prediction
+from spacy_causal.records import Link, Offsets, Prediction
 from spacy_causal.windows import windows
 
 
@@ -55,17 +55,16 @@ class CompiledMember:
         return self._head.relations
 
     def predict(self, spans: Sequence[Span], cutoffs: np.ndarray) -> list[Prediction]:
-        encodings = [self._tokenizer.encode(squeezed(span)) for span in spans]
-        ranges = [windows(len(encoding) - 2, self._head.window - 2) for encoding in encodings]
-        inputs = []
-        for encoding, found in zip(encodings, ranges, strict=True):
-            first, *pieces, last = encoding.ids
-            inputs += [[first, *pieces[start:end], last] for start, end in found]
-        readings = iter(self._engine.read(inputs, cutoffs.repeat([len(r) for r in ranges])))
-        return [
-            _combine(span, encoding, found, list(islice(readings, len(found))), self.threshold)
-            for span, encoding, found in zip(spans, encodings, ranges, strict=True)
-        ]
+        passages = [_Passage(span, self._tokenizer) for span in spans]
+        requests = (
+            request
+            for passage, cutoff in zip(passages, cutoffs.tolist(), strict=True)
+            for request in passage.requests(self._head.window, cutoff)
+        )
+        for request, reading in self._engine.read(requests):
+            passage, bounds = request.origin
+            passage.note(bounds, reading)
+        return [passage.prediction(self.threshold) for passage in passages]
 
     def to_disk(self, folder: Path) -> None:
         # The head in use goes first, which makes it the folder's default.
@@ -74,26 +73,39 @@ class CompiledMember:
         write_folder(folder, manifest, self._arrays, self._tokenizer)
 
 
-def _combine(
-    span: Span,
-    encoding: Encoding,
-    ranges: list[tuple[int, int]],
-    readings: list[Reading],
-    threshold: float,
-) -> Prediction:
-    """The best window's probability, and its links with those of any other causal window."""
-    probability = max(reading.probability for reading in readings)
-    pointed = [
-        (reading, bounds)
-        for reading, bounds in zip(readings, ranges, strict=True)
-        if reading.pointers is not None and reading.probability >= min(probability, threshold)
-    ]
-    if not pointed or " " not in squeezed(span):
-        return Prediction(probability)
-    words, offsets = Words(span), encoding.offsets[1:-1]
-    links: list[Link] = []
-    for reading, (start, end) in sorted(pointed, key=lambda pair: -pair[0].probability):
-        for link in words.links(reading, offsets[start:end]):
-            if not any(repeats(link, other) for other in links):
-                links.append(link)
-    return Prediction(probability, tuple(sorted(links, key=lambda link: link.position)))
+class _Passage:
+    """A span on its way through the engine, in one window or several."""
+
+    def __init__(self, span: Span, tokenizer: Tokenizer):
+        self._span = span
+        self._tokenizer = tokenizer
+        self._read: list[tuple[float, Offsets, list[Link]]] = []
+
+    def requests(self, window: int, cutoff: float) -> Iterator[Request]:
+        self._text = squeezed(self._span)
+        self._encoding = self._tokenizer.encode(self._text)
+        first, *pieces, last = self._encoding.ids
+        for start, end in windows(len(pieces), window - 2):
+            yield Request([first, *pieces[start:end], last], cutoff, (self, (start, end)))
+
+    def note(self, bounds: Offsets, reading: Reading) -> None:
+        links = []
+        if reading.pointers is not None and " " in self._text:
+            words, offsets = self._alignment
+            links = words.links(reading, offsets[slice(*bounds)])
+        self._read.append((reading.probability, bounds, links))
+
+    @cached_property
+    def _alignment(self) -> tuple[Words, list[Offsets]]:
+        return Words(self._span), self._encoding.offsets[1:-1]
+
+    def prediction(self, threshold: float) -> Prediction:
+        """The best window's probability, and its links with those of any other causal window."""
+        read = sorted(self._read, key=lambda window: (-window[0], window[1]))
+        best = read[0][0]
+        links: list[Link] = []
+        for probability, _, found in read:
+            for link in found if probability >= min(best, threshold) else ():
+                if not any(repeats(link, other) for other in links):
+                    links.append(link)
+        return Prediction(best, tuple(sorted(links, key=lambda link: link.position)))

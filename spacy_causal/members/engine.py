@@ -1,10 +1,8 @@
 """The inference engine of every compiled member: word pieces in, logits out."""
 
-import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import onnxruntime
@@ -15,9 +13,20 @@ from spacy_causal.manifest import POINTERS, SLOTS, Encoder, Head
 from spacy_causal.members.folder import SCALE, Arrays
 from spacy_causal.members.graph import Stage
 from spacy_causal.members.protocol import Hardware
+from spacy_causal.members.sharing import share_out, usable_cores
 
 _WORDS = "bert.embeddings.word_embeddings.weight"
 _BATCH_PIECES = {"cpu": 384, "cuda": 16384}
+
+
+class Request(NamedTuple):
+    """One window to read."""
+
+    pieces: Sequence[int]
+    cutoff: float = np.inf
+    """Its reading has pointers if its probability reaches this."""
+    origin: Any = None
+    """For the caller, since readings come back in another order."""
 
 
 class Reading(NamedTuple):
@@ -64,25 +73,16 @@ class Engine:
             Stage(encoder, arrays, int8).to_top(top, name, head.relations), hardware.device
         )
 
-    def read(self, windows: Sequence[Sequence[int]], cutoffs: np.ndarray) -> list[Reading]:
-        """A window comes back with pointers if its probability reaches its cutoff."""
-        batches = list(_equal_lengths(windows, _BATCH_PIECES[self._hardware.device]))
-        readings = [Reading(0.0)] * len(windows)
+    def read(self, requests: Iterable[Request]) -> Iterator[tuple[Request, Reading]]:
+        """Other cores go on reading while the caller makes requests and uses the readings."""
+        batches = _equal_lengths(requests, _BATCH_PIECES[self._hardware.device])
+        threads = self._hardware.threads or usable_cores()
+        for batch, readings in share_out(self._run, batches, threads):
+            yield from zip(batch, readings, strict=True)
 
-        def run(rows: list[int]) -> None:
-            pieces = np.array([windows[row] for row in rows])
-            for row, reading in zip(rows, self._run(pieces, cutoffs[rows]), strict=True):
-                readings[row] = reading
-
-        threads = min(self._hardware.threads or usable_cores(), len(batches))
-        if threads > 1:
-            with ThreadPoolExecutor(threads) as pool:
-                list(pool.map(run, batches))
-        else:
-            list(map(run, batches))
-        return readings
-
-    def _run(self, pieces: np.ndarray, cutoffs: np.ndarray) -> list[Reading]:
+    def _run(self, batch: list[Request]) -> list[Reading]:
+        pieces = np.array([request.pieces for request in batch])
+        cutoffs = np.array([request.cutoff for request in batch])
         hidden = self._words[pieces] * self._word_scales[pieces]
         hidden += self._positions[: pieces.shape[1]]
         probabilities = np.full(len(pieces), np.nan)
@@ -108,19 +108,15 @@ class Engine:
         return readings
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _equal_lengths(windows: Sequence[Sequence[int]], pieces: int) -> Iterator[list[int]]:
-    """Batches with no padding, longest first. Padding would change the order of sums."""
+def _equal_lengths(requests: Iterable[Request], pieces: int) -> Iterator[list[Request]]:
+    """Batches with no padding, which would change the order of sums."""
     by_length = defaultdict(list)
-    for row, window in enumerate(windows):
-        by_length[len(window)].append(row)
-    for length, rows in sorted(by_length.items(), reverse=True):
-        size = max(pieces // length, 1)
-        for start in range(0, len(rows), size):
-            yield rows[start : start + size]
+    for request in requests:
+        length = len(request.pieces)
+        by_length[length].append(request)
+        if len(by_length[length]) >= pieces // length:
+            yield by_length.pop(length)
+    yield from sorted(by_length.values(), key=lambda batch: -len(batch) * len(batch[0].pieces))
 
 
 def _session(graph: bytes, device: str) -> onnxruntime.InferenceSession:

@@ -30,14 +30,20 @@ class PipelineFusion(FusedMember):
         self._nlp.to_disk(folder)
 
 
+def fusions_in(folder: Path) -> list[str]:
+    """A saved pipeline's `causal_fusion` components. A Doc keeps the last one's verdicts."""
+    try:
+        config = spacy.util.load_config(folder / CONFIG)
+        parts = {name: config["components"][name] for name in config["nlp"]["pipeline"]}
+    except (OSError, KeyError, ValueError) as error:
+        raise damaged(folder / CONFIG, error) from error
+    return [name for name, part in parts.items() if part.get("factory") == "causal_fusion"]
+
+
 def open_pipeline(
     folder: Path, hardware: Hardware, label: str | None
 ) -> PipelineFusion | TextcatMember:
-    try:
-        components = spacy.util.load_config(folder / CONFIG)["components"]
-    except (OSError, KeyError, ValueError) as error:
-        raise damaged(folder / CONFIG, error) from error
-    fusions = [name for name, part in components.items() if part.get("factory") == "causal_fusion"]
+    fusions = fusions_in(folder)
     on_gpu = hardware.device == "cuda" and not fusions
     if on_gpu and not has_cupy_gpu:
         raise SettingError(
@@ -52,6 +58,4 @@ def open_pipeline(
         return TextcatMember.from_pipeline(nlp, folder, label)
     if label:
         raise SettingError(f"The members of {folder} name their own labels. Drop the label.")
-    # The last one's verdicts are those that a Doc keeps.
-    last = [part for name, part in nlp.components if name in fusions][-1]
-    return PipelineFusion(nlp, last)
+    return PipelineFusion(nlp, dict(nlp.components)[fusions[-1]])

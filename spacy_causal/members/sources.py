@@ -42,6 +42,11 @@ class Source:
         return CompiledMember(BUNDLED, self.bundled, hardware)
 
 
+def model_folder(model: str) -> Path:
+    """The folder that a command's `--model` names."""
+    return BUNDLED if model in BUNDLED_MODELS else Path(model).expanduser()
+
+
 def model_setting(model: str | Path) -> dict[str, dict[str, str]]:
     """The `members` setting for a command's `--model`: a bundled model's name, or a folder."""
     if model in BUNDLED_MODELS:

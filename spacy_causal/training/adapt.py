@@ -8,7 +8,6 @@ import numpy as np
 from sklearn.model_selection import StratifiedKFold
 
 from spacy_causal import metrics
-from spacy_causal.batch.pipeline import model_folder
 from spacy_causal.errors import ModelError
 from spacy_causal.evaluation.findings import Findings, change, labels
 from spacy_causal.evaluation.judge import TRAINED_ON, Judge, model_option, text_key
@@ -16,7 +15,8 @@ from spacy_causal.folders import staged
 from spacy_causal.fusion import DEFAULT_THRESHOLD, calibrated
 from spacy_causal.manifest import Calibration, Head
 from spacy_causal.members.folder import read_folder, write_folder
-from spacy_causal.members.sources import BUNDLED_MODELS
+from spacy_causal.members.pipeline import CONFIG
+from spacy_causal.members.sources import BUNDLED_MODELS, model_folder
 from spacy_causal.records import Passage
 from spacy_causal.training import weights
 from spacy_causal.training.adapt_layers import TopLayers, Tuning, split
@@ -133,7 +133,7 @@ def _outcome(gold: np.ndarray, before: np.ndarray, after: np.ndarray, fair: bool
 
 def _folder(model: str) -> Path:
     folder = model_folder(model)
-    if (folder / "config.cfg").exists():
+    if (folder / CONFIG).exists():
         raise ModelError(
             f"{model} is a spaCy pipeline, and only a compiled model can be adapted. "
             "Make one from it with `spacy-causal distil`, or start from a bundled model."

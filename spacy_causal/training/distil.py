@@ -16,7 +16,7 @@ from spacy_causal.training import weights
 from spacy_causal.training.calibration import fit_head
 from spacy_causal.training.joint import Recipe, Source, logits, train
 from spacy_causal.training.network import JointNetwork, best_device, new_network
-from spacy_causal.training.teacher_labels import TeacherLabels, open_teacher
+from spacy_causal.training.teacher_labels import Teacher, TeacherLabels
 
 FEWEST_SENTENCES = 100
 VALIDATION_PERCENT = 10
@@ -38,15 +38,15 @@ def distil(
             f"The text has {len(sentences)} different sentences, and distilling needs at least "
             f"{FEWEST_SENTENCES}. Tens of thousands work best."
         )
-    fusion = open_teacher(teacher).get_pipe("causal_fusion").fusion  # type: ignore[attr-defined]
+    opened = Teacher(teacher)
     network, name = _start(student)
     known = TeacherLabels(labels)
-    known.add(sentences, teacher)
+    known.add(sentences, opened)
     passages, validation = carve(known.passages(sentences), VALIDATION_PERCENT)
     network.freeze(0)
     recipe = Recipe(epochs, rate=1.5e-4, batch_size=32)
     train(network.to(best_device()), [Source(name, passages)], recipe)
-    head = Head(relations=fusion.gives_relations, threshold=fusion.own_threshold)
+    head = Head(relations=opened.fusion.gives_relations, threshold=opened.fusion.own_threshold)
     head = fit_head(network, name, head, validation)
     found = logits(network, name, [passage.text for passage in validation], head.window)[:, -1]
     verdicts = calibrated(found, head.calibration) >= head.threshold

@@ -4,17 +4,17 @@ import hashlib
 import logging
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import cast
 from zipfile import BadZipFile
 
 import numpy as np
 import spacy
-from spacy.language import Language
 
-from spacy_causal.batch.pipeline import model_folder
-from spacy_causal.batch.provenance import folder_sha256
+from spacy_causal.component import CausalFusion
 from spacy_causal.errors import InputError, SettingError, check_version
+from spacy_causal.folders import folder_sha256
 from spacy_causal.manifest import POINTERS, SLOTS
-from spacy_causal.members.sources import BUNDLED_MODELS, model_setting
+from spacy_causal.members.sources import BUNDLED_MODELS, model_folder, model_setting
 from spacy_causal.records import Link, Passage, Prediction
 
 FORMAT = 1
@@ -24,13 +24,16 @@ _SAVE_EVERY = 2000
 log = logging.getLogger("spacy_causal")
 
 
-def open_teacher(model: str) -> Language:
-    """A pipeline that scores whole Docs and gives spans for the doubtful ones too."""
-    teacher = spacy.blank("en")
-    config = {"members": model_setting(model), "unit": "doc", "threshold": SPANS_FROM}
-    teacher.add_pipe("causal_fusion", config=config)
-    teacher("")  # Opens the model, so that a wrong name is reported first.
-    return teacher
+class Teacher:
+    """Scores whole Docs, and gives spans for the doubtful ones too."""
+
+    def __init__(self, model: str):
+        """`model` is a bundled model's name or a folder."""
+        self.nlp = spacy.blank("en")
+        config = {"members": model_setting(model), "unit": "doc", "threshold": SPANS_FROM}
+        self.fusion = cast(CausalFusion, self.nlp.add_pipe("causal_fusion", config=config)).fusion
+        head = model if model in BUNDLED_MODELS else ""
+        self.identity = head + folder_sha256(model_folder(model))
 
 
 def text_hash(text: str) -> int:
@@ -47,18 +50,15 @@ class TeacherLabels:
     def __len__(self) -> int:
         return len(self._known)
 
-    def add(self, sentences: Sequence[str], model: str) -> None:
-        """Have `model`, a bundled model's name or a folder, label the sentences that are new."""
-        teacher = open_teacher(model)
-        head = model if model in BUNDLED_MODELS else ""
-        identity = head + folder_sha256(model_folder(model))
-        if self._known and self._teacher != identity:
+    def add(self, sentences: Sequence[str], teacher: Teacher) -> None:
+        """Have `teacher` label the sentences that are new."""
+        if self._known and self._teacher != teacher.identity:
             raise SettingError(
                 f"{self._path} holds the labels of another teacher. Delete it, or name a new file."
             )
-        self._teacher = identity
+        self._teacher = teacher.identity
         new = [text for text in sentences if text_hash(text) not in self._known]
-        for count, (text, doc) in enumerate(zip(new, teacher.pipe(new), strict=True), 1):
+        for count, (text, doc) in enumerate(zip(new, teacher.nlp.pipe(new), strict=True), 1):
             _, judgement = doc._.causal.judged[0]
             self._known[text_hash(text)] = Prediction(judgement.probability, judgement.links)
             if count % _SAVE_EVERY == 0 or count == len(new):

@@ -9,6 +9,7 @@ from spacy.tokens import DocBin
 
 from spacy_causal.errors import SettingError, check_version
 from spacy_causal.fusion import DEFAULT_THRESHOLD, fuse
+from spacy_causal.members.pipeline import CONFIG
 from spacy_causal.members.textcat import DEFAULT_LABEL
 from spacy_causal.workflows.fusion.layout import (
     METRICS,
@@ -52,7 +53,7 @@ def score(version: Version) -> None:
     parts = set()
     # The members' own configs say what ran. The project's variables may have changed since.
     for member in PAPER_ENCODERS:
-        config = spacy.util.load_config(trained(member) / "config.cfg", interpolate=True)
+        config = spacy.util.load_config(trained(member) / CONFIG, interpolate=True)
         scores.encoders[member] = config["components"]["textcat"]["model"]["name"]
         corpus = Path(config["paths"]["train"])
         parts.add(corpus.stem)
