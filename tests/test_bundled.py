@@ -8,7 +8,9 @@ from spacy_causal.corpora.labelled import read_labelled
 from spacy_causal.corpora.splits import fingerprint
 from spacy_causal.evaluation import evaluate
 from spacy_causal.manifest import BUNDLED, Manifest
-from spacy_causal.workflows.bundled import mixture, publish, steps, teacher_text
+from spacy_causal.records import Passage
+from spacy_causal.training.teacher_labels import Teacher, TeacherLabels
+from spacy_causal.workflows.bundled import mixture, model_labels, publish, teacher_text
 
 
 def test_the_card_is_that_of_the_manifest():
@@ -22,6 +24,16 @@ def test_finance_wants_a_quantified_effect_and_reads_across_sentences(make_nlp):
     doc = nlp("The firm closed two plants in May. As a result, revenue fell 12% to $40 million.")
     (relation,) = doc._.causal.relations
     assert "plants" in relation.cause.text and "12%" in relation.effect.text
+
+
+def test_a_rating_is_fused_with_the_teachers_label_and_takes_its_links():
+    rated = [Passage("Prices rose because supply fell.", 0.55), Passage("He left.", 0.05)]
+    teacher = TeacherLabels()
+    teacher.add([rated[0].text], Teacher("news"))
+    (taught,) = teacher.passages([rated[0].text])
+    fused, alone = model_labels.with_teacher(rated, teacher)
+    assert fused.label == pytest.approx(0.6 * 0.55 + 0.4 * taught.label)
+    assert fused.links == taught.links != () and alone == rated[1]
 
 
 @pytest.mark.corpus
@@ -50,8 +62,9 @@ def test_every_case(nlp, data):
 
 @pytest.mark.corpus
 def test_no_test_text_is_trained_on(data):
-    written = mixture.written(steps.SENTENCES.glob("*.txt"))
+    written = mixture.written(mixture.SENTENCES.glob("*.txt"))
     splits = [*mixture.news(data), mixture.finance(data), written]
     texts = [passage.text for split in splits for passage in split.train + split.validation]
+    texts += [passage.text for passage in mixture.rated(data)]
     texts += [text for corpus in teacher_text.corpora(data, []) for text in corpus]
     assert not {fingerprint(p.text) for p in mixture.tests(data)} & set(map(fingerprint, texts))

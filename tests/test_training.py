@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from transformers import AutoModel
 
 from spacy_causal.corpora.markup import parse_tagged
-from spacy_causal.corpora.published import read_tagged
+from spacy_causal.corpora.published import read_rated, read_tagged
 from spacy_causal.errors import InputError
 from spacy_causal.fusion import sigmoid
 from spacy_causal.manifest import BUNDLED, Head
-from spacy_causal.members.engine import Engine
+from spacy_causal.members.engine import Engine, Request
 from spacy_causal.members.folder import read_folder
 from spacy_causal.members.protocol import Hardware
 from spacy_causal.training import weights
@@ -31,6 +31,12 @@ def test_the_written_sentences_are_well_formed(path):
     for passage in read_tagged(path):
         assert passage.text.strip() and "<" not in passage.text.replace("< ", "")
         assert all(c[1] <= e[0] or e[1] <= c[0] for c, e, _ in passage.links), passage.text
+
+
+@pytest.mark.parametrize("path", sorted(SENTENCES.parent.glob("rated/*")), ids=lambda p: p.stem)
+def test_the_rated_sentences_are_well_formed(path):
+    for passage in read_rated(path):
+        assert passage.text.strip() and 0 < passage.label < 1, passage.text
 
 
 def test_half_a_relation_is_refused():
@@ -62,9 +68,10 @@ def test_the_engine_agrees_with_torch(int8, tolerance, relations):
     texts = [passage.text for passage in read_tagged(SENTENCES / "newswire.txt")[:16]]
     _, encoder, arrays, tokenizer = read_folder(BUNDLED)
     engine = Engine(encoder, arrays, "news", Head(relations=relations), Hardware(), int8)
-    readings = engine.read([tokenizer.encode(text).ids for text in texts], np.zeros(len(texts)))
+    requests = (Request(tokenizer.encode(text).ids, 0, text) for text in texts)
+    found = {request.origin: reading.probability for request, reading in engine.read(requests)}
     expected = sigmoid(logits(weights.load(BUNDLED)[0], "news", texts, 128)[:, -1])
-    assert np.abs(expected - [reading.probability for reading in readings]).mean() < tolerance
+    assert np.abs(expected - [found[text] for text in texts]).mean() < tolerance
 
 
 def test_a_network_learns_verdicts_and_spans_and_keeps_them_in_int8(

@@ -74,6 +74,12 @@ def read_tagged(path: Path) -> list[Passage]:
     return [parse_tagged(line.split(" ||| ")) for line in lines]
 
 
+def read_rated(path: Path) -> list[Passage]:
+    """A file of assets/rated: a sentence, ` | `, and the tenth in which its probability lies."""
+    lines = (line.rpartition(" | ") for line in path.read_text(encoding="utf-8").splitlines())
+    return [Passage(text, (int(digit) + 0.5) / 10) for text, _, digit in lines]
+
+
 def locate(text: str, part: str) -> Offsets | None:
     # The published offset columns are often a character or two out.
     part = part.strip()

@@ -26,7 +26,6 @@ from spacy_causal.training.network import JointNetwork, Output
 
 UNKNOWN = -100
 POINTER_WEIGHT = 0.15
-EXIT_WEIGHT = 0.1
 log = logging.getLogger("spacy_causal")
 
 
@@ -48,6 +47,8 @@ class Recipe:
     batch_size: int = 16
     window: int = 192
     """Longer passages are cut to this many word pieces, in training only."""
+    exit_weight: float = 0.1
+    """Of each early exit's loss."""
     seed: int = 0
 
 
@@ -68,7 +69,7 @@ def train(
     checkpoint: Path | None = None,
 ) -> None:
     def loss(batch: Batch) -> Tensor:
-        return _loss(_forward(network, batch), batch[1])
+        return _loss(_forward(network, batch), batch[1], recipe.exit_weight)
 
     groups = [
         {"params": [p for p in network.bert.parameters() if p.requires_grad], "lr": recipe.rate},
@@ -78,7 +79,7 @@ def train(
     pieces = sum(len(example.pieces) for epoch in epochs for _, batch in epoch for example in batch)
     log.info("Training on %s word pieces", f"{pieces:,}")
     # A checkpoint is of use only to the same data, recipe and starting weights.
-    start = network.bert.embeddings.LayerNorm.weight.tolist()
+    start = [value.flatten()[:8].tolist() for value in network.state_dict().values()]
     run = hashlib.sha256(repr((recipe, epochs, start)).encode()).hexdigest()
     fit(network, epochs, loss, groups, seed=recipe.seed, checkpoint=checkpoint, run=run)
 
@@ -147,7 +148,7 @@ def _forward(network: JointNetwork, batch: Batch) -> Output:
     return network(head, pieces.clamp(min=0), pieces >= 0)
 
 
-def _loss(output: Output, examples: Sequence[Example]) -> Tensor:
+def _loss(output: Output, examples: Sequence[Example], exit_weight: float) -> Tensor:
     device = output.exists.device
     exists = torch.tensor([example.exists for example in examples], device=device)
     pointers = torch.tensor([example.pointers for example in examples], device=device)
@@ -158,4 +159,4 @@ def _loss(output: Output, examples: Sequence[Example]) -> Tensor:
     # A teacher's spans count for as much as it believes the passage to be causal.
     total = slots[:, 0] + label * (0.5 * slots[:, 1:].sum(1) + POINTER_WEIGHT * spans.sum(1))
     early = sum(binary_cross_entropy_with_logits(logit, label) for logit in output.exits)
-    return total.mean() + EXIT_WEIGHT * early
+    return total.mean() + exit_weight * early

@@ -73,8 +73,15 @@ class JointNetwork(nn.Module):
 def new_network(encoder: str, heads: Iterable[str], exits: bool = True) -> JointNetwork:
     """A pretrained encoder with new heads, and with `exits` after every layer but the last."""
     torch.manual_seed(0)
-    tokenizer = plain_tokenizer(AutoTokenizer.from_pretrained(encoder).backend_tokenizer)
-    bert = as_bert(AutoModel.from_pretrained(encoder))
+    try:
+        tokenizer = plain_tokenizer(AutoTokenizer.from_pretrained(encoder).backend_tokenizer)
+        model = AutoModel.from_pretrained(encoder)
+    except (OSError, ValueError) as error:
+        raise ModelError(
+            f"The encoder '{encoder}' could not be opened. Check the name or the folder, and the "
+            f"network. ({error})"
+        ) from error
+    bert = as_bert(model)
     layers = range(1, bert.config.num_hidden_layers if exits else 1)
     return JointNetwork(bert, tokenizer, dict.fromkeys(heads, layers))
 
@@ -103,12 +110,14 @@ def as_bert(model: PreTrainedModel) -> BertModel:
 
 
 def build_bert(weights: dict[str, Tensor], attention_heads: int, norm_epsilon: float) -> BertModel:
+    """`attention_heads` is the number in each layer, which may have been pruned."""
     vocabulary, width = weights["embeddings.word_embeddings.weight"].shape
+    head_size = len(weights["encoder.layer.0.attention.self.query.bias"]) // attention_heads
     config = BertConfig(
         vocab_size=vocabulary,
         hidden_size=width,
         num_hidden_layers=sum(name.endswith("intermediate.dense.bias") for name in weights),
-        num_attention_heads=attention_heads,
+        num_attention_heads=width // head_size,
         intermediate_size=len(weights["encoder.layer.0.intermediate.dense.bias"]),
         max_position_embeddings=len(weights["embeddings.position_embeddings.weight"]),
         type_vocab_size=len(weights["embeddings.token_type_embeddings.weight"]),
@@ -117,8 +126,20 @@ def build_bert(weights: dict[str, Tensor], attention_heads: int, norm_epsilon: f
         pad_token_id=None,
     )
     bert = BertModel(config, add_pooling_layer=False)
+    for name, module in bert.named_modules():
+        if isinstance(module, nn.Linear):
+            resize(module, weights[f"{name}.weight"], weights[f"{name}.bias"])
     bert.load_state_dict({name: weights[name] for name in bert.state_dict()})
     return bert
+
+
+def resize(linear: nn.Linear, weight: Tensor, bias: Tensor) -> None:
+    """Give `linear` these parameters, whatever their shape."""
+    linear.weight, linear.bias = (
+        nn.Parameter(weight.float().contiguous()),
+        nn.Parameter(bias.float()),
+    )
+    linear.out_features, linear.in_features = weight.shape
 
 
 def best_device() -> torch.device:

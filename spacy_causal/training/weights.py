@@ -33,9 +33,10 @@ def save(
         elif name.startswith("bert.") or name.split(".")[1] in heads:
             arrays[name] = array
     config = network.bert.config
+    queries = len(arrays["bert.encoder.layer.0.attention.self.query.bias"])
     encoder = Encoder(
         layers=config.num_hidden_layers,
-        attention_heads=config.num_attention_heads,
+        attention_heads=queries * config.num_attention_heads // config.hidden_size,
         norm_epsilon=config.layer_norm_eps,
     )
     manifest = Manifest(encoder=encoder, heads=heads, about=about)

@@ -8,6 +8,6 @@ if __name__ == "__main__":
     from spacy_causal.workflows.bundled import publish, steps
 
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
-    for step in (steps.teacher, steps.label, steps.student, publish.publish):
+    for step in (steps.teacher, steps.label, steps.student, steps.narrow, publish.publish):
         app.command()(step)
     run(app)

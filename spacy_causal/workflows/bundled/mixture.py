@@ -4,11 +4,19 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from spacy_causal.corpora.published import read_cnc, read_denials, read_fincausal, read_tagged
+from spacy_causal.corpora.published import (
+    read_cnc,
+    read_denials,
+    read_fincausal,
+    read_rated,
+    read_tagged,
+)
 from spacy_causal.corpora.splits import carve, fingerprint, without_leaks
 from spacy_causal.corpora.unlabelled import distinct_sentences, read_texts
 from spacy_causal.records import Passage
 
+SENTENCES = Path("assets/sentences")
+RATED = Path("assets/rated")
 VALIDATION_PERCENT = 8
 _LONGEST_STOCK_PHRASE = 60
 CNC_DEV = "cnc/V2/dev_subtask2_grouped.csv"
@@ -45,6 +53,12 @@ def written(files: Iterable[Path], lines: int | None = None) -> Split:
     """The project's model-labelled sentences: the first `lines` of each file."""
     passages = [p for path in files for p in read_tagged(path)[:lines]]
     return Split(*carve(passages, VALIDATION_PERCENT // 2))
+
+
+def rated(data: Path) -> list[Passage]:
+    """The project's sentences that have a probability and no spans."""
+    passages = [p for path in sorted(RATED.glob("*.txt")) for p in read_rated(path)]
+    return without_leaks(passages, tests(data))
 
 
 def finance(data: Path) -> Split:

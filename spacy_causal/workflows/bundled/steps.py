@@ -1,24 +1,27 @@
-"""The recipe of the bundled model: a teacher, its labels, and a student."""
+"""The recipe of the bundled model: a teacher, its labels, and a student that is then narrowed."""
 
 import random
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from spacy_causal.corpora.splits import carve
-from spacy_causal.errors import InputError
+from spacy_causal.corpora.splits import carve, without_leaks
 from spacy_causal.manifest import Head
+from spacy_causal.records import Passage
 from spacy_causal.training import weights
 from spacy_causal.training.augment import run_ons
 from spacy_causal.training.calibration import fit_head
 from spacy_causal.training.joint import Recipe, Source, train
-from spacy_causal.training.network import best_device, new_network
-from spacy_causal.training.teacher_labels import TeacherLabels
-from spacy_causal.workflows.bundled import mixture, teacher_text
+from spacy_causal.training.network import JointNetwork, best_device, new_network
+from spacy_causal.training.pruning import prune
+from spacy_causal.training.teacher_labels import Teacher, TeacherLabels
+from spacy_causal.workflows.bundled import mixture, model_labels, teacher_text
+from spacy_causal.workflows.bundled.mixture import SENTENCES, Split
 
-SENTENCES = Path("assets/sentences")
 TEACHER_FILES = ("connectives", "denials", "everyday", "markets", "newswire", "reference")
+HELD_OUT_PERCENT = 6
 
 Texts = Annotated[list[Path] | None, typer.Argument(help="Files of plain text")]
 
@@ -41,8 +44,10 @@ def teacher(data: Path, output: Path, encoder: str = "roberta-base") -> None:
 
 def label(data: Path, teacher: str, labels: Path, texts: Texts = None) -> None:
     """Add the teacher's labels of each corpus to the file `labels`."""
-    corpora = teacher_text.corpora(data, texts or [])
-    TeacherLabels(labels).add([text for corpus in corpora for text in corpus], teacher)
+    sentences = [text for corpus in teacher_text.corpora(data, texts or []) for text in corpus]
+    # A rating has no spans, and only causal sentences need them.
+    sentences += [passage.text for passage in mixture.rated(data) if passage.label > 0.5]
+    TeacherLabels(labels).add(sentences, Teacher(teacher))
 
 
 def student(
@@ -52,57 +57,92 @@ def student(
     texts: Texts = None,
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2",
 ) -> None:
-    """Train both heads on labelled data and the teacher's labels, then calibrate them."""
+    """Train both heads on labelled data and the teacher's labels."""
     cnc, denials = mixture.news(data)
     written = mixture.written(sorted(SENTENCES.glob("*.txt")))
-    finance = mixture.finance(data)
-    known = TeacherLabels(labels)
-    corpora = teacher_text.corpora(data, texts or [], sample=False)
-    found = known.passages(dict.fromkeys(text for corpus in corpora for text in corpus))
-    if len(found) <= len(known) * 3 // 4:
-        raise InputError(
-            f"{labels} has {len(known):,} labels, and the texts hold {len(found):,} of their "
-            "sentences. Name the labelled files in vars.texts, or delete the labels and run "
-            "the `teacher` workflow on your own."
-        )
-    taught = mixture.Split(*carve(found, 6))
-    causal = [passage for passage in finance.train if passage.label]
-    other = [passage for passage in finance.train if not passage.label]
+    taught, _ = carve(model_labels.read(data, labels, texts or []).taught, HELD_OUT_PERCENT)
     sources = [
         Source("news", cnc.train),
         Source("news", denials.train),
         Source("news", written.train, len(written.train) // 2),
         Source("news", run_ons(written.train, 400, random.Random(0)), 100),
-        Source("news", taught.train, len(taught.train) // 2),
-        Source("finance", causal, len(causal) * 3 // 2),
-        Source("finance", other, len(other) // 4),
+        Source("news", taught, len(taught) // 2),
+        *_finance(mixture.finance(data).train, others=1 / 4),
     ]
     network = new_network(encoder, ["news", "finance"]).to(best_device())
     network.freeze(0)
-    train(
-        network, sources, Recipe(4, rate=2e-4, head_rate=1e-3, batch_size=32), checkpoint_of(output)
+    recipe = Recipe(4, rate=2e-4, head_rate=1e-3, batch_size=32)
+    train(network, sources, recipe, checkpoint_of(output))
+    _save(network, output, data, [passage.text for passage in written.validation], encoder=encoder)
+
+
+def narrow(data: Path, labels: Path, student: Path, output: Path, texts: Texts = None) -> None:
+    """Prune the student to under half its work, and train it on, with the rated sentences too."""
+    cnc, denials = mixture.news(data)
+    written = mixture.written(sorted(SENTENCES.glob("*.txt")))
+    finance = mixture.finance(data)
+    found = model_labels.read(data, labels, texts or [])
+    taught, rated, own = (
+        Split(*carve(passages, HELD_OUT_PERCENT))
+        for passages in (without_leaks(found.taught, found.rated), found.rated, found.own)
     )
-    unseen = [passage.text for passage in taught.validation + written.validation]
-    blind = mixture.blind(data)[::2]
-    heads = {
-        "news": fit_head(network, "news", Head(), cnc.validation + denials.validation, unseen),
-        "finance": fit_head(network, "finance", Head(window=192), finance.validation, blind),
-    }
-    sizes = {
-        "cnc": cnc,
-        "denials": denials,
-        "written": written,
-        "teacher_labelled": taught,
-        "fincausal": finance,
-    }
-    counts = {name: len(split.train) for name, split in sizes.items()}
-    weights.save(
+    sources = [
+        Source("news", _softened(cnc.train)),
+        Source("news", _softened(denials.train), len(denials.train) // 3),
+        Source("news", _softened(written.train), len(written.train) // 3),
+        Source("news", run_ons(written.train, 400, random.Random(1)), 60),
+        Source("news", own.train, len(own.train) * 2 // 3),
+        Source("news", rated.train, len(rated.train) // 2),
+        Source("news", taught.train, len(taught.train) // 5),
+        *_finance(finance.train, others=1 / 3),
+    ]
+    network, manifest = weights.load(student)
+    rng = random.Random(0)
+    probes = [passage.text for source in sources for passage in rng.choices(source.passages, k=80)]
+    prune(network.to(best_device()), probes, heads=8, units=512)
+    network.freeze(0)
+    recipe = Recipe(7, rate=1.7e-4, batch_size=32, exit_weight=0.2)
+    train(network, sources, recipe, checkpoint_of(output))
+    splits = {"cnc": cnc, "denials": denials, "written": written, "fincausal": finance}
+    splits |= {"teacher_labelled": taught, "rated": rated, "written_rated": own}
+    _save(
         network,
         output,
-        heads,
-        {"encoder": encoder, "data": counts, "texts": [path.name for path in texts or []]},
+        data,
+        [passage.text for split in (written, taught, rated, own) for passage in split.validation],
+        encoder=manifest.about["encoder"],
+        data_rows={name: len(split.train) for name, split in splits.items()},
+        texts=[path.name for path in texts or []],
     )
 
 
 def checkpoint_of(output: Path) -> Path:
     return output.with_name(f"{output.name}-checkpoint.safetensors")
+
+
+def _finance(passages: Sequence[Passage], others: float) -> list[Source]:
+    """Each epoch has the causal passages one and a half times, and this share of the others."""
+    causal = [passage for passage in passages if passage.label]
+    other = [passage for passage in passages if not passage.label]
+    return [
+        Source("finance", causal, len(causal) * 3 // 2),
+        Source("finance", other, int(len(other) * others)),
+    ]
+
+
+def _softened(passages: Sequence[Passage]) -> list[Passage]:
+    """With labels as sure as the surest rating, so that their mistakes are not learned by heart."""
+    return [passage._replace(label=0.05 + 0.9 * passage.label) for passage in passages]
+
+
+def _save(
+    network: JointNetwork, output: Path, data: Path, unseen: Sequence[str], **about: Any
+) -> None:
+    """Calibrate both heads, with the news head's exits fitted to `unseen` text too."""
+    cnc, _ = mixture.news(data)
+    finance, blind = mixture.finance(data), mixture.blind(data)[::2]
+    heads = {
+        "news": fit_head(network, "news", Head(), cnc.validation, unseen),
+        "finance": fit_head(network, "finance", Head(window=192), finance.validation, blind),
+    }
+    weights.save(network, output, heads, about)

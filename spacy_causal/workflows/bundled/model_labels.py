@@ -1,0 +1,50 @@
+"""Model-labelled sentences: the teacher's labels, fused with a language model's ratings."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from spacy_causal.errors import InputError
+from spacy_causal.fusion import fuse
+from spacy_causal.records import Passage
+from spacy_causal.training.teacher_labels import TeacherLabels
+from spacy_causal.workflows.bundled import mixture, teacher_text
+
+RATINGS = Path("assets/ratings.npz")
+RATING_WEIGHT = 0.6
+
+
+class ModelLabels(NamedTuple):
+    taught: list[Passage]
+    """Published sentences, as the teacher labels them."""
+    rated: list[Passage]
+    """Published sentences that have a rating."""
+    own: list[Passage]
+    """The project's rated sentences."""
+
+
+def read(data: Path, labels: Path, texts: Sequence[Path]) -> ModelLabels:
+    teacher = TeacherLabels(labels)
+    corpora = teacher_text.corpora(data, texts, sample=False)
+    sentences = dict.fromkeys(text for corpus in corpora for text in corpus)
+    taught, own = teacher.passages(sentences), mixture.rated(data)
+    found = len(taught) + len(teacher.passages(passage.text for passage in own))
+    if found <= len(teacher) * 3 // 4:
+        raise InputError(
+            f"{labels} has {len(teacher):,} labels, and the texts hold {found:,} of their "
+            "sentences. Name the labelled files in vars.texts, or delete the labels and run "
+            "the `teacher` workflow on your own."
+        )
+    rated = TeacherLabels(RATINGS).passages(sentences)
+    return ModelLabels(taught, with_teacher(rated, teacher), with_teacher(own, teacher))
+
+
+def with_teacher(rated: Iterable[Passage], teacher: TeacherLabels) -> list[Passage]:
+    """Where the teacher has labelled a passage too, it has its links and the fused probability."""
+    weights = [RATING_WEIGHT, 1 - RATING_WEIGHT]
+    passages = []
+    for passage in rated:
+        for taught in teacher.passages([passage.text]):
+            passage = taught._replace(label=float(fuse([passage.label, taught.label], weights)))
+        passages.append(passage)
+    return passages
