@@ -23,6 +23,8 @@ def staged(folder: Path, replace: bool = False) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(dir=parent) as scratch:
         yield Path(scratch)
         folder.mkdir(exist_ok=True)
+        for file in Path(scratch).rglob("*.safetensors"):
+            file.chmod(folder.stat().st_mode & 0o666)  # That library writes for the owner alone.
         for part in Path(scratch).iterdir():
             if (folder / part.name).is_dir():
                 shutil.rmtree(folder / part.name)

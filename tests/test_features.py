@@ -56,11 +56,21 @@ def test_the_papers_worked_example(nlp):
 def test_the_published_lexicons(data):
     nlp = english(data / "lexicons")
     assert set(named(nlp(EXAMPLE)[4:5], "inquirer:")) == EXAMPLE_TAGS
+    assert named(nlp(EXAMPLE), "polarity:") == {"positive": 2, "negative": 2, "neutral": 0}
+    assert list(named(nlp("Prices are high and therefore hard to pay."), "connective:")) == [
+        "therefore"
+    ]
     lexicons = nlp.get_pipe("causal_features").lexicons
     assert lexicons.levin["estimate"] == ["levin:54.4"]
     assert lexicons.polarity.forms["pervasive"]["adj"] == ["polarity:negative"]
     assert {"because", "consequently", "since"} <= set(lexicons.connectives)
     assert not {"and", "but", "with"} & set(lexicons.connectives)
+
+
+def test_a_quantity_belongs_to_the_spans_that_hold_all_of_it(nlp):
+    doc = nlp("It cost about 30 million dollars.")
+    counts = [span._.causal_features["lexical"]["money"] for span in (doc[2:3], doc[3:], doc[2:])]
+    assert counts == [0, 0, 1]
 
 
 def test_sentences_and_other_spans_have_their_own_features(nlp):
@@ -81,6 +91,9 @@ def test_sentences_and_other_spans_have_their_own_features(nlp):
         ("We left because of the rain.", ["because of"]),
         ("We left since it was raining.", ["since"]),
         ("It rained, so we left.", ["so"]),
+        ("Profits fell due to the strike.", ["due to"]),
+        ("The shop is due to open in May.", []),
+        ("I think so.", []),
         ("We have lived here since 2010.", []),
         ("The house is so big and old.", []),
         ("It is hard for him to pay for the house with cash.", []),
@@ -155,13 +168,14 @@ def test_lexicons_saved_on_windows_read_the_same(lexicons, tmp_path):
 
 @pytest.fixture
 def no_benepar(monkeypatch):
-    for module in ("errors", "features.benepar_files"):
+    for module in ("errors", "features.benepar_files", "features.component"):
         monkeypatch.setattr(f"spacy_causal.{module}.find_spec", lambda name: None)
 
 
 @pytest.mark.parametrize("setting", [None, "auto"])
 def test_without_benepar_it_says_so_once(nlp, lexicons, no_benepar, caplog, setting):
     component = CausalFeatures("causal_features", lexicons, setting)
+    assert "leaves out" in caplog.text  # Before any process is started.
     for text in (TWO, EXAMPLE):
         assert component(nlp(text))._.causal_features["dependency"]
     assert caplog.text.count("leaves out the constituency features") == 1

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -42,8 +43,10 @@ class CausalFeatures(ChunkedPipe):
         self.name = name
         self._folder = Path(lexicons).expanduser().absolute()
         self._benepar = benepar
-        if not benepar:
-            _say_what_is_left_out()
+        self._has_said = False
+        # As early as possible, so that each process of `n_process` does not say it again.
+        if not benepar or (benepar == "auto" and find_spec("benepar") is None):
+            self._say_what_is_left_out()
 
     @cached_property
     def lexicons(self) -> Lexicons:
@@ -55,7 +58,7 @@ class CausalFeatures(ChunkedPipe):
             return Parser(*open_network(str(self._benepar))) if self._benepar else None
         if locate(DEFAULT_PARSER):
             return Parser(*open_network(DEFAULT_PARSER))
-        _say_what_is_left_out()
+        self._say_what_is_left_out()
         return None
 
     def predict(self, docs: Sequence[Doc]) -> list[list[tuple[Span, Findings]]]:
@@ -97,9 +100,19 @@ class CausalFeatures(ChunkedPipe):
         check_version(str(file), version, FORMAT)
         self.lexicons = Lexicons(**state["lexicons"])
         self.parser = Parser(*open_network(str(path))) if has_parser else None
-        if self._benepar and not has_parser:
-            _say_what_is_left_out()
+        if not has_parser:
+            self._say_what_is_left_out()
         return self
+
+    def _say_what_is_left_out(self) -> None:
+        if not self._has_said:
+            log.warning(
+                "causal_features has no benepar parser, so it leaves out the constituency "
+                "features. For those, install the 'linguistic' extra, run benepar.download('%s'), "
+                "and set 'benepar' to that name.",
+                DEFAULT_PARSER,
+            )
+        self._has_said = True
 
     def _find(self, sentence: Span) -> Findings:
         words = [token for token in sentence if not token.is_space]
@@ -118,12 +131,3 @@ def _require_annotations(doc: Doc) -> None:
             f"causal_features must come after {', '.join(missing)}. Run `python -m spacy download "
             'en_core_web_sm`, and add it at the end of `spacy.load("en_core_web_sm")`.'
         )
-
-
-def _say_what_is_left_out() -> None:
-    log.warning(
-        "causal_features has no benepar parser, so it leaves out the constituency features. "
-        "For those, install the 'linguistic' extra, run benepar.download('%s'), "
-        "and set 'benepar' to that name.",
-        DEFAULT_PARSER,
-    )

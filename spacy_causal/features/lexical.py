@@ -1,6 +1,7 @@
 """Polarity, verb classes, quantities, modals and connectives."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from spacy.symbols import ADJ, ADV, AUX, NOUN, PROPN, VERB
 from spacy.tokens import Token
@@ -10,7 +11,7 @@ from spacy_causal.features.summary import Findings, finding
 
 _MPQA_POS = {ADJ: "adj", ADV: "adverb", NOUN: "noun", PROPN: "noun", VERB: "verb", AUX: "verb"}
 _QUANTITIES = {"MONEY": ["money"], "PERCENT": ["percent"], "CARDINAL": ["cardinal"]}
-_ENTITY_START = 3
+_ENTITY_INSIDE, _ENTITY_START = 1, 3
 
 
 def lexical_findings(words: Sequence[Token], origin: int, lexicons: Lexicons) -> Findings:
@@ -20,8 +21,9 @@ def lexical_findings(words: Sequence[Token], origin: int, lexicons: Lexicons) ->
     for index, (word, form) in enumerate(zip(words, forms, strict=True)):
         lemma = word.lemma_.lower()
         names = _polarity(lexicons.polarity, form, lemma, word.pos)
-        if word.ent_iob == _ENTITY_START:
-            names = names + _QUANTITIES.get(word.ent_type_, [])
+        if word.ent_iob == _ENTITY_START and word.ent_type_ in _QUANTITIES:
+            inside = takewhile(lambda token: token.ent_iob == _ENTITY_INSIDE, words[index + 1 :])
+            counted.append(finding(origin, word, [word, *inside][-1], _QUANTITIES[word.ent_type_]))
         if word.pos == VERB:
             names = names + lexicons.inquirer.get(lemma, [])
             if lemma in lexicons.levin:
@@ -34,7 +36,7 @@ def lexical_findings(words: Sequence[Token], origin: int, lexicons: Lexicons) ->
             counted.append(finding(origin, word, word, names))
         for connective in lexicons.connectives.get(form, ()):
             end = index + len(connective)
-            if forms[index:end] == connective and (len(connective) > 1 or _connects(word)):
+            if forms[index:end] == connective and _connects(words[index:end]):
                 for name in ("connective", f"connective:{' '.join(connective)}"):
                     present.append(finding(origin, word, words[end - 1], name))
                 break
@@ -54,10 +56,15 @@ def _verb_phrase(verb: Token) -> list[Token]:
     return [verb, *(token for token in after if not (token.is_punct or token.is_space))]
 
 
-def _connects(word: Token) -> bool:
-    """Tells "since it fell" and "so we left" from "since May" and "so big"."""
+def _connects(words: Sequence[Token]) -> bool:
+    """Tells "since it fell" and "so we left" from "since May", "so big" and "due to open"."""
+    word = words[-1]
+    if len(words) > 1:
+        return not (words[0].lower_ == "due" and word.tag_ == "TO")
     if word.dep_ == "advmod":
-        return word.head.pos not in (ADJ, ADV)
+        if word.lower_ == "so":
+            return word.head.pos not in (ADJ, ADV) and word.i < word.head.i
+        return word.head.lower_ != "far"
     if word.lower_ == "for":
         return word.dep_ in ("cc", "mark") and not any(t.tag_ == "TO" for t in word.head.lefts)
     return word.dep_ not in ("prep", "pcomp", "prt")

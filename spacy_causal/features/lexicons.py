@@ -14,6 +14,7 @@ from spacy_causal.errors import InputError
 
 FOLDER = "assets/downloads/lexicons"
 _FIRST_LEVIN_CLASS = 9  # The sections before it are alternations.
+_ALSO_CONNECTIVES = (["due", "to"], ["owing", "to"], ["thanks", "to"])  # DiMLex lacks them.
 _POLARITIES = {
     "positive": ["polarity:positive"],
     "negative": ["polarity:negative"],
@@ -99,4 +100,6 @@ def _connectives(text: str) -> dict[str, list[list[str]]]:
             uses["Contingency" in use.attrib["sense"]] += int(use.get("pdtb_freq", uncounted))
         if uses[True] >= max(uses[False], 1):
             phrases[words[0]].append(words)
+    for words in _ALSO_CONNECTIVES if phrases else ():
+        phrases[words[0]].append(words)
     return {first: sorted(found, key=len, reverse=True) for first, found in phrases.items()}

@@ -1,4 +1,4 @@
-"""Results kept under a digest of all that they depend on, so that none is ever stale."""
+"""Results kept under a digest of their inputs, their settings and the code that makes them."""
 
 import hashlib
 import json
@@ -10,6 +10,7 @@ from typing import Any
 import srsly
 
 from spacy_causal.errors import InputError, check_version
+from spacy_causal.folders import file_sha256, folder_sha256
 
 FORMAT = 1
 CORPUS = Path("corpus/fincausal")
@@ -72,10 +73,5 @@ def _file(name: str) -> Path:
     return CORPUS / f"{name}.msgpack"
 
 
-def _contents(path: Path) -> list[str]:
-    files = sorted(file for file in path.rglob("*") if file.is_file()) if path.is_dir() else [path]
-    sums = []
-    for file in files:
-        with file.open("rb") as stream:
-            sums.append(hashlib.file_digest(stream, "sha256").hexdigest())
-    return sums
+def _contents(path: Path) -> str:
+    return folder_sha256(path) if path.is_dir() else file_sha256(path)

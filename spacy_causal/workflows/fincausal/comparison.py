@@ -1,14 +1,12 @@
 """Whether fusing the linguistic classifier with the bundled `finance` model helps."""
 
-from typing import Any
-
 import numpy as np
 import spacy
 
 from spacy_causal.fusion import DEFAULT_THRESHOLD, fuse
 from spacy_causal.manifest import BUNDLED
 from spacy_causal.members.sources import model_setting
-from spacy_causal.metrics import best_threshold, classification, difference, floors
+from spacy_causal.metrics import classification, difference, floors
 from spacy_causal.workflows.fincausal import cache
 from spacy_causal.workflows.fincausal.inputs import Inputs
 from spacy_causal.workflows.fincausal.pages import COLUMNS, METRICS, cells, lead
@@ -19,12 +17,12 @@ _SHARES = [tenths / 10 for tenths in range(1, 10)]
 
 
 def compare(width: int = WIDTH, dropout: float = DROPOUT) -> None:
-    """Score `finance` alone and fused, with the weight and threshold chosen on validation."""
+    """Score `finance` alone and fused, with the weights chosen on validation."""
     inputs = Inputs()
     corpus, linguistic = inputs.corpus, final(inputs, width, dropout)
     nlp = spacy.blank("en")
     config = {"members": model_setting("finance"), "unit": "doc", "relations": False}
-    component: Any = nlp.add_pipe("causal_fusion", config=config)
+    nlp.add_pipe("causal_fusion", config=config)
     finance, gold = {}, {}
     for part in ("validation", "trial"):
         gold[part] = corpus.labels[corpus.rows(part)]
@@ -35,23 +33,22 @@ def compare(width: int = WIDTH, dropout: float = DROPOUT) -> None:
             lambda texts: [doc._.causal.probability for doc in nlp.pipe(texts)],
         )
 
-    def fused(part: str, share: float) -> np.ndarray:
-        return fuse([linguistic[part], np.array(finance[part])], [share, 1 - share])
+    def said(part: str, share: float) -> np.ndarray:
+        members = [linguistic[part], np.array(finance[part])]
+        return fuse(members, [share, 1 - share]) >= DEFAULT_THRESHOLD
 
-    def tuned(share: float) -> tuple[float, float, float]:
-        probabilities = fused("validation", share)
-        threshold = round(best_threshold(gold["validation"], probabilities, "weighted_f1"), 3)
-        scores = classification(gold["validation"], probabilities >= threshold)
-        return scores["weighted_f1"], share, threshold
+    def on_validation(share: float) -> float:
+        return classification(gold["validation"], said("validation", share))["weighted_f1"]
 
-    _, share, threshold = max(map(tuned, _SHARES))
-    alone, together = fused("trial", 0) >= component.threshold, fused("trial", share) >= threshold
+    best = max(_SHARES, key=on_validation)
+    alone, together = said("trial", 0), said("trial", best)
     verdicts = {
-        "finance": alone,
-        "linguistic": linguistic["trial"] >= DEFAULT_THRESHOLD,
-        f"fused: linguistic {share}, finance {1 - share:.1f}, threshold {threshold}": together,
+        "`finance`": alone,
+        "The linguistic classifier": said("trial", 1),
+        "Fused, equal weights": said("trial", 0.5),
+        f"Fused, linguistic {best} and `finance` {1 - best:.1f}: best on validation": together,
     }
-    rows = [[name, *cells(classification(gold["trial"], said))] for name, said in verdicts.items()]
+    rows = [[name, *cells(classification(gold["trial"], row))] for name, row in verdicts.items()]
     low, high = difference(gold["trial"], together, alone)["weighted_f1"]
     answer = "improves on" if low > 0 else "is worse than" if high < 0 else "cannot be told from"
     publish(

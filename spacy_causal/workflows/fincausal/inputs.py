@@ -1,6 +1,7 @@
 """The two slow stages: the linguistic features with their SVD, and the encoder's vectors."""
 
 from functools import cache as once
+from inspect import getfile
 from pathlib import Path
 from typing import Any, Literal
 
@@ -20,6 +21,7 @@ from spacy_causal.workflows.fincausal.parsers import OWN_PARSER, TRAINING, TREEB
 
 PIPELINE = TRAINING / "pipeline"
 _CODE = sorted(Path(spacy_causal.features.__file__).parent.glob("*.py"))
+_ENCODER_CODE = Path(getfile(FrozenEncoder))
 
 
 def features(pipeline: str = "en_core_web_sm", benepar: str = DEFAULT_PARSER) -> None:
@@ -44,7 +46,7 @@ def features(pipeline: str = "en_core_web_sm", benepar: str = DEFAULT_PARSER) ->
             corpus.texts,
             lambda texts: [doc._.causal_features for doc in nlp.pipe(texts)],
         )
-        key = cache.digest(key, corpus.key, DIMENSIONS)
+        key = cache.digest(key, corpus.key, DIMENSIONS, _ENCODER_CODE)
         groups = {}
         for group in DIMENSIONS:
             passages = [each[group] for each in found]
@@ -62,7 +64,7 @@ def embed(
 ) -> None:
     """Find each passage's [CLS] vector."""
     corpus = Corpus.read()
-    key = cache.digest(cache.folder_or_name(encoder))
+    key = cache.digest(cache.folder_or_name(encoder), _ENCODER_CODE)
     opened = once(lambda: FrozenEncoder(encoder, device))
     vectors = cache.cached_by_text("embed", key, corpus.texts, lambda texts: opened()(texts))
     cache.write(

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import asdict
+from inspect import getfile
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,7 @@ def trained(
     With `keep`, also the `weights`. The settings are those of a `Recipe`.
     """
     require_extra("linguistic", "torch", "sklearn")
-    from spacy_causal.training import linguistic
+    from spacy_causal.training import linguistic, loop
 
     recipe = linguistic.Recipe(**settings)
 
@@ -52,7 +53,8 @@ def trained(
         return run
 
     sources = [(group, inputs.keys[group]) for group in groups]
-    key = cache.digest(sources, asdict(recipe), keep, Path(linguistic.__file__))
+    code = [Path(getfile(part)) for part in (linguistic, loop, LinguisticMember)]
+    key = cache.digest(sources, asdict(recipe), keep, code)
     return cache.cached("runs", key, train)
 
 
