@@ -74,6 +74,7 @@ workflows:
   bundled:
     - fetch-corpora
     - train-student
+    - narrow-student
     - publish
 
 # A command with outputs is skipped while its script, deps and outputs are unchanged.
@@ -234,14 +235,19 @@ commands:
       - python -m spacy_causal.workflows.bundled label assets/downloads "${vars.teacher}" assets/teacher_labels.npz ${vars.texts}
 
   - name: train-student
-    help: Train and calibrate the small model
+    help: Train the small model at its full width
     script:
       - python -m spacy_causal.workflows.bundled student assets/downloads assets/teacher_labels.npz training/student ${vars.texts} --encoder "${vars.student_encoder}"
 
-  - name: publish
-    help: Make the student the bundled model, measure it and write its card
+  - name: narrow-student
+    help: Prune it, train it on with the rated sentences, and calibrate it
     script:
-      - python -m spacy_causal.workflows.bundled publish assets/downloads training/student
+      - python -m spacy_causal.workflows.bundled narrow assets/downloads assets/teacher_labels.npz training/student training/narrow ${vars.texts}
+
+  - name: publish
+    help: Make it the bundled model, measure it and write its card
+    script:
+      - python -m spacy_causal.workflows.bundled publish assets/downloads training/narrow
 
 assets:
   - dest: assets/downloads/cnc/V1/dev_subtask1.csv
