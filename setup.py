@@ -9,9 +9,10 @@ TRAIN = [
     "scikit-learn>=1.4",
     "matplotlib>=3.8",
     "build>=1.2",
+    "pyproject-hooks>=1.2",
     "setuptools>=70.1",
 ]
-LINGUISTIC = [*TRAIN, "benepar==0.2.0"]
+LINGUISTIC = [*TRAIN, "benepar==0.2.0", "nltk>=3.9.1"]
 RAY = ["ray[data]>=2.50"]
 DEV = [
     *LINGUISTIC,
@@ -39,6 +40,7 @@ setup(
     install_requires=[
         "spacy>=3.8.7,<4",
         "thinc>=8.3.4",
+        "srsly>=2.5.1",
         "typer>=0.15",
         "numpy>=2.0",
         "pydantic>=2",

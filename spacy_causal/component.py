@@ -1,7 +1,7 @@
 """The `causal_fusion` pipeline component."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, compress, islice
 from pathlib import Path
 from typing import Any, cast
 
@@ -10,6 +10,7 @@ from spacy.attrs import IDX, SENT_START
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
+from spacy.util import minibatch
 
 from spacy_causal import storage
 from spacy_causal.errors import SettingError
@@ -22,7 +23,7 @@ from spacy_causal.members.textcat import DEFAULT_LABEL
 from spacy_causal.metrics import classification
 from spacy_causal.piping import ChunkedPipe
 from spacy_causal.records import Judgement
-from spacy_causal.sentences import sentence_starts
+from spacy_causal.sentences import has_words, sentence_starts
 from spacy_causal.verdict import relations_of
 
 Judged = list[tuple[Span, Judgement]]
@@ -78,11 +79,7 @@ class CausalFusion(ChunkedPipe):
         """Judge each Doc's passages. A Doc that has no sentence boundaries gets them."""
         passages = [self._passages(doc) for doc in docs]
         flat = [span for spans in passages for span in spans]
-        judgements = (
-            judgement
-            for start in range(0, len(flat), _CHUNK_SENTENCES)
-            for judgement in self._judge(flat[start : start + _CHUNK_SENTENCES])
-        )
+        judgements = chain.from_iterable(map(self._judge, minibatch(flat, _CHUNK_SENTENCES)))
         return [list(zip(spans, islice(judgements, len(spans)), strict=True)) for spans in passages]
 
     def set_annotations(self, docs: Sequence[Doc], predictions: Sequence[Judged]) -> None:
@@ -110,11 +107,9 @@ class CausalFusion(ChunkedPipe):
         """Write every member that is not a component of the pipeline itself."""
         fusion = self.fusion  # Opened first, in case it is read from the folder it replaces.
         with staged(Path(path), replace=True) as new:
-            Manifest(kind="fusion", members=fusion.weights, threshold=fusion.threshold).write(new)
-            for position, (name, source) in enumerate(self._sources.items()):
-                if not source.component:
-                    member_folder(new, position).mkdir(parents=True)
-                    fusion.members[name].to_disk(member_folder(new, position))
+            for name, folder in fusion.lay_out(new).items():
+                if not self._sources[name].component:
+                    fusion.members[name].to_disk(folder)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "CausalFusion":
         for position, name in enumerate(Manifest.read(Path(path)).members):
@@ -134,13 +129,13 @@ class CausalFusion(ChunkedPipe):
 
     def _judge(self, spans: Sequence[Span]) -> Iterator[Judgement]:
         fusion = self.fusion
-        worded = [any(char.isalnum() for token in span for char in token.text) for span in spans]
-        readable = [span for span, has_words in zip(spans, worded, strict=True) if has_words]
+        worded = [any(has_words(token.text) for token in span) for span in spans]
+        readable = list(compress(spans, worded))
         cutoffs = np.full(len(readable), fusion.threshold if self.relations else np.inf)
         predictions, scores = fusion.predict_with_scores(readable, cutoffs)
         rows = zip(predictions, *(column.tolist() for column in scores.values()), strict=True)
-        for has_words in worded:
-            if has_words:
+        for is_read in worded:
+            if is_read:
                 (probability, links), *own = next(rows)
                 causal = probability >= fusion.threshold
                 yield Judgement(probability, causal, dict(zip(scores, own, strict=True)), links)

@@ -23,8 +23,11 @@ def staged(folder: Path, replace: bool = False) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(dir=parent) as scratch:
         yield Path(scratch)
         folder.mkdir(exist_ok=True)
-        for file in Path(scratch).rglob("*.safetensors"):
-            file.chmod(folder.stat().st_mode & 0o666)  # That library writes for the owner alone.
+        # safetensors writes for the owner alone. Its files get the mode of any other.
+        with tempfile.TemporaryDirectory(dir=parent) as aside:
+            (plain := Path(aside, "plain")).touch()
+            for file in Path(scratch).rglob("*.safetensors"):
+                shutil.copymode(plain, file)
         for part in Path(scratch).iterdir():
             if (folder / part.name).is_dir():
                 shutil.rmtree(folder / part.name)

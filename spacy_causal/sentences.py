@@ -60,6 +60,11 @@ def sentence_starts(text: str) -> list[int]:
     return starts
 
 
+def has_words(text: str) -> bool:
+    """A passage without any is not causal, whatever the model."""
+    return any(map(str.isalnum, text))
+
+
 def _is_boundary(text: str, start: int, found: re.Match[str]) -> bool:
     gap = found["gap"] or found["line"]
     if gap != " ":

@@ -9,9 +9,9 @@ from spacy.tokens import Doc, Span
 
 from spacy_causal import storage
 from spacy_causal.highlight import notebook_html
-from spacy_causal.records import Judgement, Offsets
+from spacy_causal.records import Judgement, Link, Offsets
 
-ROLES = ("cause", "effect", "signal")
+ROLES = Link._fields
 
 
 @dataclass(frozen=True)

@@ -150,3 +150,13 @@ def test_score(nlp):
     ]
     scores = nlp.evaluate(examples)
     assert (scores["causal_p"], scores["causal_r"]) == (1.0, 0.5)
+
+
+def test_a_saved_pipelines_disabled_component_stays_out(make_nlp, tmp_path):
+    text = "The picnic was cancelled because of rain."
+    saved = make_nlp()
+    saved.add_pipe("causal_fusion", "off", config={"members": {"f": {"bundled": "finance"}}})
+    saved.disable_pipe("off")
+    saved.to_disk(tmp_path)
+    member = make_nlp(members={"saved": {"path": str(tmp_path)}})
+    assert member(text)._.causal.probability == saved(text)._.causal.probability > 0.5

@@ -42,6 +42,11 @@ def test_a_student_that_is_not_there(sentences, tmp_path):
         distil(tmp_path, sentences, "--teacher", "news", "--student", tmp_path / "empty")
 
 
+def test_empty_cells_are_no_text(tmp_path):
+    with pytest.raises(CausalError, match="1 different sentences"):
+        distil(tmp_path, ["He left.", None, float("nan")], "--teacher", "news")
+
+
 def test_too_little_text(tmp_path):
     with pytest.raises(CausalError, match="1 different sentences"):
         distil(tmp_path, ["He left."] * 200, "--teacher", "news")

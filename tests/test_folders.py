@@ -5,6 +5,7 @@ from spacy_causal.folders import staged
 
 
 def test_weights_are_as_readable_as_the_files_beside_them(tmp_path):
+    (tmp_path / "model").mkdir(mode=0o700)
     with staged(tmp_path / "model") as new:
         (new / "part").mkdir()
         (new / "part/notes.txt").touch()

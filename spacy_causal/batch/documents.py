@@ -1,7 +1,6 @@
 """The input of a scan, as chunks of documents."""
 
 import json
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from spacy_causal.batch.settings import Settings
-from spacy_causal.corpora.rows import column_name, has_surrogate
+from spacy_causal.corpora.rows import column_name, has_surrogate, is_missing
 from spacy_causal.corpora.tables import BadRecord, MissingColumnError, Row, read_file
 
 # Enough sentences to fill the engine's batches, and a few seconds of work to lose in a kill.
@@ -98,7 +97,7 @@ def chunks(records: Iterable[Row | BadRecord], settings: Settings) -> Iterator[C
 
 def _document(row: Row, settings: Settings) -> Document | BadRecord:
     text = row[column_name(settings.text_field)]
-    text = "" if _is_missing(text) else text
+    text = "" if is_missing(text) else text
     if not isinstance(text, str):
         problem = f"'{settings.text_field}' holds a value of type {type(text).__name__}, not text"
         return BadRecord(row.file, row.line, problem)
@@ -112,16 +111,11 @@ def _document(row: Row, settings: Settings) -> Document | BadRecord:
 def _carried(row: Row, settings: Settings) -> dict[str, Any]:
     own = row.get(column_name(settings.id_field or "id"))
     kept = {name: row.get(column_name(column)) for name, column in settings.kept.items()}
-    return {"id": row.where if _is_missing(own) or own == "" else own, **kept}
-
-
-def _is_missing(value: Any) -> bool:
-    """Data frames write an empty cell as null or NaN."""
-    return value is None or (isinstance(value, float) and not math.isfinite(value))
+    return {"id": row.where if is_missing(own) or own == "" else own, **kept}
 
 
 def _plain(value: Any) -> Any:
-    if _is_missing(value):
+    if is_missing(value):
         return None
     if isinstance(value, dict):
         return {str(key): _plain(item) for key, item in value.items()}
@@ -135,7 +129,7 @@ def _plain(value: Any) -> Any:
 
 
 def _kind(value: Any) -> str:
-    if _is_missing(value):
+    if is_missing(value):
         return "null"
     if isinstance(value, datetime):
         return "instant" if value.tzinfo else "datetime"

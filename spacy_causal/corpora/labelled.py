@@ -8,6 +8,7 @@ from typing import Any
 
 from spacy_causal.corpora import published
 from spacy_causal.corpora.formulas import unguard
+from spacy_causal.corpora.rows import column_name
 from spacy_causal.corpora.tables import MissingColumnError, Row, read_rows
 from spacy_causal.errors import InputError
 from spacy_causal.records import Link, Passage
@@ -33,7 +34,7 @@ def read_labelled(
     path: str | Path, text_field: str = "text", label_field: str = "label", **reading: Any
 ) -> Labelled:
     """The columns say what kind of file it is. `reading` is for `read_rows`."""
-    text, label = (field.strip().lower() for field in (text_field, label_field))
+    text, label = map(column_name, (text_field, label_field))
     wanted = [
         (text, "sentence") if text == "text" else text,
         (label, "gold") if label == "label" else label,

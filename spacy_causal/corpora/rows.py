@@ -1,5 +1,6 @@
 """What every file format yields, and the columns that a caller wants of it."""
 
+import math
 import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
@@ -64,6 +65,11 @@ def first_missing(wanted: Wanted, names: Collection[str]) -> str | None:
 def repeated(wanted: Wanted, names: list[str]) -> str | None:
     """A wanted column that stands twice."""
     return next((name for one in spellings(wanted) for name in one if names.count(name) > 1), None)
+
+
+def is_missing(value: Any) -> bool:
+    """Data frames write an empty cell as null or NaN."""
+    return value is None or (isinstance(value, float) and not math.isfinite(value))
 
 
 def has_surrogate(text: str) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
 
+from spacy_causal.corpora.rows import column_name, is_missing
 from spacy_causal.corpora.splits import fingerprint
 from spacy_causal.corpora.tables import read_rows
 from spacy_causal.errors import InputError
@@ -20,10 +21,10 @@ def read_texts(
     encoding: str = "utf-8",
     format: str | None = None,
 ) -> Iterator[str]:
-    field = field.strip().lower()
+    field = column_name(field)
     for path in paths:
         for row in read_rows(path, [field], encoding=encoding, format=format):
-            text = row[field] or ""
+            text = "" if is_missing(row[field]) else row[field]
             if not isinstance(text, str):
                 raise InputError(f"{row.where}: '{field}' is not text. Check --text-field.")
             yield text

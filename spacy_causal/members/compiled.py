@@ -17,7 +17,7 @@ from spacy_causal.members.folder import read_folder, write_folder
 from spacy_causal.members.protocol import Hardware, squeezed
 from spacy_causal.pointers import repeats
 from spacy_causal.records import Link, Offsets, Prediction
-from spacy_causal.windows import windows
+from spacy_causal.windows import framed
 
 
 class CompiledMember:
@@ -84,9 +84,8 @@ class _Passage:
     def requests(self, window: int, cutoff: float) -> Iterator[Request]:
         self._text = squeezed(self._span)
         self._encoding = self._tokenizer.encode(self._text)
-        first, *pieces, last = self._encoding.ids
-        for start, end in windows(len(pieces), window - 2):
-            yield Request([first, *pieces[start:end], last], cutoff, (self, (start, end)))
+        for bounds, pieces in framed(self._encoding.ids, window).items():
+            yield Request(pieces, cutoff, (self, bounds))
 
     def note(self, bounds: Offsets, reading: Reading) -> None:
         links = []

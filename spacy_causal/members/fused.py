@@ -57,7 +57,13 @@ class FusedMember:
         return predictions, scores
 
     def to_disk(self, folder: Path) -> None:
+        for name, own in self.lay_out(folder).items():
+            self.members[name].to_disk(own)
+
+    def lay_out(self, folder: Path) -> dict[str, Path]:
+        """Write the manifest, and make an empty folder for each member."""
         Manifest(kind="fusion", members=self.weights, threshold=self.threshold).write(folder)
-        for position, name in enumerate(self.weights):
-            member_folder(folder, position).mkdir(parents=True)
-            self.members[name].to_disk(member_folder(folder, position))
+        folders = {name: member_folder(folder, at) for at, name in enumerate(self.weights)}
+        for own in folders.values():
+            own.mkdir(parents=True)
+        return folders

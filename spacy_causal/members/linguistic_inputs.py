@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from spacy_causal.errors import ModelError, SettingError, require_extra
-from spacy_causal.windows import windows
+from spacy_causal.windows import framed
 
 _BATCH = 16
 
@@ -49,13 +49,12 @@ class FrozenEncoder:
 
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
         config = self._model.config
-        size = min(self._tokenizer.model_max_length, config.max_position_embeddings) - 4
+        size = min(self._tokenizer.model_max_length, config.max_position_embeddings) - 2
         inputs = []
         for row, text in enumerate(texts):
             # Text that happens to contain "[SEP]" is only text.
             ids = self._tokenizer.encode(text, split_special_tokens=True, verbose=False)
-            first, *pieces, last = ids
-            inputs += [(row, [first, *pieces[a:b], last]) for a, b in windows(len(pieces), size)]
+            inputs += [(row, pieces) for pieces in framed(ids, size).values()]
         inputs.sort(key=lambda pair: len(pair[1]))
         shares = np.bincount([row for row, _ in inputs])
         vectors = np.zeros((len(texts), config.hidden_size), np.float32)

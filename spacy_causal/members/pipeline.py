@@ -31,10 +31,13 @@ class PipelineFusion(FusedMember):
 
 
 def fusions_in(folder: Path) -> list[str]:
-    """A saved pipeline's `causal_fusion` components. A Doc keeps the last one's verdicts."""
+    """A saved pipeline's enabled `causal_fusion`s. A Doc keeps the last one's verdicts."""
     try:
         config = spacy.util.load_config(folder / CONFIG)
-        parts = {name: config["components"][name] for name in config["nlp"]["pipeline"]}
+        names = (
+            name for name in config["nlp"]["pipeline"] if name not in config["nlp"]["disabled"]
+        )
+        parts = {name: config["components"][name] for name in names}
     except (OSError, KeyError, ValueError) as error:
         raise damaged(folder / CONFIG, error) from error
     return [name for name, part in parts.items() if part.get("factory") == "causal_fusion"]
@@ -58,4 +61,4 @@ def open_pipeline(
         return TextcatMember.from_pipeline(nlp, folder, label)
     if label:
         raise SettingError(f"The members of {folder} name their own labels. Drop the label.")
-    return PipelineFusion(nlp, dict(nlp.components)[fusions[-1]])
+    return PipelineFusion(nlp, nlp.get_pipe(fusions[-1]))

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, date, datetime
 from typing import NamedTuple
 
+from spacy_causal.corpora.rows import column_name
 from spacy_causal.errors import SettingError
 
 ORDERS = {"dmy": "day/month/year", "mdy": "month/day/year"}
@@ -61,7 +62,7 @@ def find_dates(
         raise SettingError(f"The date order '{order}' is unknown. Use dmy or mdy.")
     names = sorted((n for n in columns if n != "id"), key=_rank)
     if field is not None and columns:
-        names = [field.strip().lower()]
+        names = [column_name(field)]
         if names[0] not in columns:
             raise SettingError(
                 f"The scan kept no column '{field}'. It has: {', '.join(columns)}. "

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from spacy_causal.batch.settings import CLAIM, SENTENCE
 from spacy_causal.corpora.tables import MissingColumnError, Row, read_rows
 from spacy_causal.errors import InputError
 from spacy_causal.records import Link, Offsets
@@ -16,8 +17,8 @@ MOST_ROWS = 100_000
 LONGEST_FIELD = 200
 """Characters shown of a kept value, which may be a whole article."""
 _ROLES = Link._fields
-_NOT_FIELDS = {"sentence", "sentence_start", "sentence_end", "probability"}
-_NOT_CLAIM_FIELDS = _NOT_FIELDS | {r + end for r in _ROLES for end in ("", "_start", "_end")}
+_NOT_FIELDS = set(SENTENCE)
+_NOT_CLAIM_FIELDS = {*SENTENCE, *CLAIM}
 
 
 class Entry(NamedTuple):

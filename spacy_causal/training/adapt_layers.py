@@ -21,7 +21,7 @@ from spacy_causal.training.batching import similar_lengths
 from spacy_causal.training.loop import fit
 from spacy_causal.training.network import JointHead, JointNetwork, Output
 from spacy_causal.training.weights import MATRIX_LEVELS, quantise
-from spacy_causal.windows import windows
+from spacy_causal.windows import framed
 
 
 @dataclass(frozen=True)
@@ -59,8 +59,7 @@ Text = list[Window]
 def split(tokenizer: Tokenizer, text: str, window: int) -> list[list[int]]:
     """The word pieces of each window, as a compiled member reads them."""
     tokenizer.encode_special_tokens = True
-    first, *pieces, last = tokenizer.encode(" ".join(text.split())).ids
-    return [[first, *pieces[start:end], last] for start, end in windows(len(pieces), window - 2)]
+    return list(framed(tokenizer.encode(" ".join(text.split())).ids, window).values())
 
 
 class TopLayers(nn.Module):

@@ -10,6 +10,7 @@ import numpy as np
 from spacy_causal.corpora.splits import fingerprint
 from spacy_causal.errors import InputError
 from spacy_causal.records import Passage
+from spacy_causal.sentences import has_words
 
 FEWEST_ROWS = 30
 FEWEST_OF_A_CLASS = 6
@@ -24,7 +25,7 @@ def usable(passages: Sequence[Passage], drop_conflicts: bool = False) -> list[Pa
     """One row for each text that has words. A copy in another fold would flatter the scores."""
     copies: dict[int, list[Passage]] = defaultdict(list)
     for number, passage in enumerate(passages, 1):
-        if any(char.isalnum() for char in passage.text):
+        if has_words(passage.text):
             copies[fingerprint(passage.text)].append(
                 passage._replace(
                     label=float(passage.label >= 0.5), id=passage.id or f"passage {number}"

@@ -1,5 +1,6 @@
 """Fitting a head's probabilities and early exits on text that it was not trained on."""
 
+import logging
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,6 +16,7 @@ LOST_BY_EXITS = 0.005
 """The share of the full network's claims that all exits together may lose."""
 HIGHEST_EXIT = 0.25
 _FEWEST_CLAIMS = 200
+log = logging.getLogger("spacy_causal")
 
 
 def fit_head(
@@ -50,7 +52,9 @@ def fit_exits(
     """Exits from [text, layer] logits. Each loses an equal part of what may be lost."""
     claims = final >= threshold
     if claims.sum() < _FEWEST_CLAIMS:
-        return []  # Too few to tell what an exit would lose.
+        if layers:
+            log.info("No early exits: %d held-out claims cannot show what they lose.", claims.sum())
+        return []
     exits = []
     for layer, column in zip(layers, early.T, strict=True):
         calibration = platt(column, final)

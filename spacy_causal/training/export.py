@@ -7,8 +7,8 @@ import torch
 
 from spacy_causal.errors import ModelError
 from spacy_causal.folders import staged
-from spacy_causal.manifest import Head, Manifest
-from spacy_causal.members.fused import FusedMember, member_folder
+from spacy_causal.manifest import Head
+from spacy_causal.members.fused import FusedMember
 from spacy_causal.members.pipeline import CONFIG, open_pipeline
 from spacy_causal.members.protocol import Hardware, Member
 from spacy_causal.members.textcat import TextcatMember
@@ -63,11 +63,9 @@ def _open(pipeline: Path, label: str | None) -> FusedMember:
 
 
 def _write(member: Member, name: str, folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
     if isinstance(member, FusedMember):
-        Manifest(kind="fusion", members=member.weights, threshold=member.threshold).write(folder)
-        for position, inner in enumerate(member.weights):
-            _write(member.members[inner], inner, member_folder(folder, position))
+        for inner, own in member.lay_out(folder).items():
+            _write(member.members[inner], inner, own)
     elif isinstance(member, TextcatMember):
         try:
             network = compile_textcat(member)

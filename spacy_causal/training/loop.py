@@ -99,7 +99,8 @@ def restore(path: Path, network: nn.Module, optimizer: torch.optim.Optimizer | N
     for key, value in load_file(path).items():
         owner, name = key.split("/")
         owners.setdefault(owner, {})[name] = value
-    network.load_state_dict(owners.pop("network"))
+    weights = owners.pop("network")  # It may hold exits that were not kept.
+    network.load_state_dict({name: weights[name] for name in network.state_dict()})
     if optimizer:
         state = {int(index): values for index, values in owners.items()}
         optimizer.load_state_dict(optimizer.state_dict() | {"state": state})

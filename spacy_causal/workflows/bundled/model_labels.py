@@ -1,5 +1,6 @@
 """Model-labelled sentences: the teacher's labels, fused with a language model's ratings."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from spacy_causal.workflows.bundled import mixture, teacher_text
 
 RATINGS = Path("assets/ratings.npz")
 RATING_WEIGHT = 0.6
+log = logging.getLogger("spacy_causal")
 
 
 class ModelLabels(NamedTuple):
@@ -35,7 +37,9 @@ def read(data: Path, labels: Path, texts: Sequence[Path]) -> ModelLabels:
             "sentences. Name the labelled files in vars.texts, or delete the labels and run "
             "the `teacher` workflow on your own."
         )
-    rated = TeacherLabels(RATINGS).passages(sentences)
+    ratings = TeacherLabels(RATINGS)
+    rated = ratings.passages(sentences)
+    log.info("The texts hold %d of the %d rated sentences", len(rated), len(ratings))
     return ModelLabels(taught, with_teacher(rated, teacher), with_teacher(own, teacher))
 
 

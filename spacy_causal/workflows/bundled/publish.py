@@ -22,6 +22,11 @@ from spacy_causal.workflows.bundled.steps import checkpoint_of
 CARD = "README.md"
 # Mistakes quote the corpus, and a threshold must not be taken from a test set.
 _LEFT_OUT = ("mistakes", "best_threshold")
+_LICENCES = {
+    "wikinews": "Wikinews: its contributors, CC BY 2.5",
+    "beigebook": "Beige Book: a US Federal Reserve publication",
+    "state_union": "State of the Union addresses: public domain",
+}
 _TESTS = {
     "cnc": ("news", mixture.CNC_DEV),
     "denials": ("news", mixture.DENIALS_DEV),
@@ -54,6 +59,10 @@ def _pipeline(student: Path, head: str) -> Language:
 def render(manifest: Manifest) -> str:
     source = Path(__file__).with_name("card.md.jinja").read_text(encoding="utf-8")
     context: dict[str, Any] = {"heads": manifest.heads, "shape": manifest.encoder, **manifest.about}
+    context["licences"] = dict.fromkeys(
+        next((text for key, text in _LICENCES.items() if key in file), f"`{file}`: not recorded")
+        for file in manifest.about["texts"]
+    )
     return Template(source, undefined=StrictUndefined, keep_trailing_newline=True).render(context)
 
 

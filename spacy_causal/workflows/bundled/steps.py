@@ -97,6 +97,7 @@ def narrow(data: Path, labels: Path, student: Path, output: Path, texts: Texts =
         *_finance(finance.train, others=1 / 3),
     ]
     network, manifest = weights.load(student)
+    sources = [source for source in sources if source.passages]
     rng = random.Random(0)
     probes = [passage.text for source in sources for passage in rng.choices(source.passages, k=80)]
     prune(network.to(best_device()), probes, heads=8, units=512)

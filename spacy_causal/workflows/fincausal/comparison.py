@@ -3,10 +3,11 @@
 import numpy as np
 import spacy
 
+from spacy_causal.evaluation.findings import change
 from spacy_causal.fusion import DEFAULT_THRESHOLD, fuse
 from spacy_causal.manifest import BUNDLED
 from spacy_causal.members.sources import model_setting
-from spacy_causal.metrics import classification, difference, floors
+from spacy_causal.metrics import classification, floors
 from spacy_causal.workflows.fincausal import cache
 from spacy_causal.workflows.fincausal.inputs import Inputs
 from spacy_causal.workflows.fincausal.pages import COLUMNS, METRICS, cells, lead
@@ -49,8 +50,9 @@ def compare(width: int = WIDTH, dropout: float = DROPOUT) -> None:
         f"Fused, linguistic {best} and `finance` {1 - best:.1f}: best on validation": together,
     }
     rows = [[name, *cells(classification(gold["trial"], row))] for name, row in verdicts.items()]
-    low, high = difference(gold["trial"], together, alone)["weighted_f1"]
-    answer = "improves on" if low > 0 else "is worse than" if high < 0 else "cannot be told from"
+    gain = change(gold["trial"], alone, together)["weighted_f1"]
+    answer = "improves on" if gain["value"] > 0 else "is worse than"
+    answer = answer if gain["more_than_noise"] else "cannot be told from"
     publish(
         METRICS / "fusion.md",
         grid(

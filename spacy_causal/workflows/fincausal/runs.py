@@ -16,6 +16,7 @@ from spacy_causal.members.linguistic import LinguisticMember, causal_probabiliti
 from spacy_causal.members.linguistic_inputs import FrozenEncoder
 from spacy_causal.members.textcat import load_pipeline
 from spacy_causal.metrics import classification
+from spacy_causal.sentences import has_words
 from spacy_causal.workflows.fincausal import cache
 from spacy_causal.workflows.fincausal.inputs import PIPELINE, Inputs
 from spacy_causal.workflows.fincausal.paper import DIMENSIONS, EVERYTHING
@@ -46,7 +47,7 @@ def trained(
         )
         run = {"epoch": epoch, "weights": weights if keep else None}
         # causal_fusion gives zero to a passage without words, and Trial has a few.
-        worded = np.array([any(map(str.isalnum, text)) for text in inputs.corpus.texts])
+        worded = np.array(list(map(has_words, inputs.corpus.texts)))
         for part in ("validation", "trial"):
             probabilities = causal_probabilities(weights, inputs.labelled(groups, part)[0])
             run[part] = probabilities * worded[inputs.corpus.rows(part)]
