@@ -3,7 +3,7 @@ from pathlib import Path
 from setuptools import find_packages, setup
 
 TRAIN = [
-    "torch>=2.4",
+    "torch>=2.6",  # transformers opens pytorch_model.bin with no older one.
     "transformers>=5.0,<6",
     "spacy-transformers>=2.0.3,<3",
     "scikit-learn>=1.4",

@@ -8,13 +8,13 @@ from spacy_causal.manifest import Calibration
 
 DEFAULT_THRESHOLD = 0.5
 # 0.6 * 0.7 + 0.4 * 0.2 is a tie, though in floating point it falls just short of 0.5.
-_DECIMALS = 12
+DECIMALS = 12
 
 
 def fuse(probabilities: Sequence[np.ndarray], weights: Sequence[float]) -> np.ndarray:
     """The weighted mean over members, given one array of probabilities for each."""
     stacked = np.asarray(probabilities, dtype=np.float64)
-    return np.average(stacked, axis=0, weights=weights).round(_DECIMALS)
+    return np.average(stacked, axis=0, weights=weights).round(DECIMALS)
 
 
 def needed(others: np.ndarray, share: float, threshold: np.ndarray) -> np.ndarray:
@@ -22,7 +22,7 @@ def needed(others: np.ndarray, share: float, threshold: np.ndarray) -> np.ndarra
 
     `others` is the fusion with that member at zero, and `share` is its part of the weight.
     """
-    missing = threshold - others - 10.0 ** (2 - _DECIMALS)
+    missing = threshold - others - 10.0 ** (2 - DECIMALS)
     return missing / share if share else np.where(missing <= 0, 0.0, np.inf)
 
 

@@ -61,7 +61,7 @@ def test_the_folder_holds_one_head_and_none_of_the_text(adapted, make_nlp):
     assert [head.exits for head in Manifest.read(folder).heads.values()] == [[]]
     assert "Barley" not in (folder / "manifest.json").read_text()
     nlp = make_nlp(members={"mine": {"path": str(folder)}})
-    assert nlp.get_pipe("causal_fusion").threshold == findings["threshold"]
+    assert nlp.get_pipe("causal_fusion").threshold == pytest.approx(findings["threshold"])
 
 
 def test_spans_stay_as_they_were(adapted):

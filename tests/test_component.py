@@ -160,3 +160,7 @@ def test_a_saved_pipelines_disabled_component_stays_out(make_nlp, tmp_path):
     saved.to_disk(tmp_path)
     member = make_nlp(members={"saved": {"path": str(tmp_path)}})
     assert member(text)._.causal.probability == saved(text)._.causal.probability > 0.5
+
+
+def test_a_threshold_is_as_exact_as_a_probability(make_nlp):
+    assert make_nlp(threshold=0.7000000000000001).get_pipe("causal_fusion").threshold == 0.7

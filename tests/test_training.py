@@ -18,7 +18,7 @@ from spacy_causal.members.folder import read_folder
 from spacy_causal.members.protocol import Hardware
 from spacy_causal.training import weights
 from spacy_causal.training.augment import squeeze, vary
-from spacy_causal.training.calibration import LOST_BY_EXITS, fit_exits, platt
+from spacy_causal.training.calibration import LOST_BY_AN_EXIT, fit_exits, platt
 from spacy_causal.training.joint import Recipe, Source, logits, train
 from spacy_causal.training.loop import fit
 from spacy_causal.training.network import as_bert, new_network
@@ -125,5 +125,5 @@ def test_exits_skip_many_passages_and_lose_few_claims():
         [sigmoid(x * e.scale + e.shift) < e.below for e, x in zip(exits, early.T, strict=True)], 0
     )
     assert gone.mean() > 0.3
-    assert gone[final >= 0].mean() <= 1.1 * LOST_BY_EXITS
+    assert gone[final >= 0].mean() <= 2.2 * LOST_BY_AN_EXIT
     assert fit_exits([1, 2], early[:50], sigmoid(final[:50]), 0.5) == []

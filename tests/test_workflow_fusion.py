@@ -86,7 +86,7 @@ def test_the_defaults_are_the_papers():
     assert (variables["weight"], variables["corpus"]) == (0.6, "V1")
     training = config["training"]
     assert (training["max_epochs"], training["batcher"]["size"], training["seed"]) == (5, 16, 4)
-    assert training["optimizer"]["learn_rate"]["initial_rate"] == 3e-5
+    assert training["optimizer"]["learn_rate"]["initial_rate"] == pytest.approx(3e-5)
     assert config["components"]["textcat"]["model"]["max_pieces"] == 128
 
 
@@ -222,7 +222,7 @@ def test_a_new_weight_trains_and_scores_nothing_again(project):
     ran = [step for name in steps for step in run(project, name, weight=0.7)]
     assert ran == ["cnc/V1", "convert", "assemble", "evaluate"]
     members = spacy.load("training/fusion").get_pipe("causal_fusion").fusion.weights
-    assert members == {"roberta": 0.7, "twitter": 0.3}
+    assert members == pytest.approx({"roberta": 0.7, "twitter": 0.3})
 
 
 def test_training_on_dev_leaves_no_dev_score(project):

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from spacy.tokens import Span
 
-from spacy_causal.fusion import DEFAULT_THRESHOLD, fuse, needed
+from spacy_causal.fusion import DECIMALS, DEFAULT_THRESHOLD, fuse, needed
 from spacy_causal.manifest import Manifest
 from spacy_causal.members.protocol import Member
 from spacy_causal.records import Prediction
@@ -27,7 +27,8 @@ class FusedMember:
         agreed = own.pop() if len(own) == 1 else None
         self.own_threshold = DEFAULT_THRESHOLD if agreed is None else agreed
         """The threshold that the members share, if they do."""
-        self.threshold = self.own_threshold if threshold is None else threshold
+        # Older spaCy reads 0.7 from a config as 0.7000000000000001, which would lose a tie.
+        self.threshold = self.own_threshold if threshold is None else round(threshold, DECIMALS)
         able = [name for name, member in members.items() if member.gives_relations]
         self._relater = max(able, key=weights.__getitem__, default=None)
         self.gives_relations = self._relater is not None

@@ -12,9 +12,9 @@ from spacy_causal.records import Passage
 from spacy_causal.training.joint import logits
 from spacy_causal.training.network import JointNetwork
 
-LOST_BY_EXITS = 0.005
-"""The share of the full network's claims that all exits together may lose."""
-HIGHEST_EXIT = 0.25
+LOST_BY_AN_EXIT = 0.005
+"""The share of the full network's claims that one exit may lose. They are mostly doubtful ones."""
+HIGHEST_EXIT = 0.4
 _FEWEST_CLAIMS = 200
 log = logging.getLogger("spacy_causal")
 
@@ -49,7 +49,7 @@ def platt(found: np.ndarray, targets: np.ndarray) -> Calibration:
 def fit_exits(
     layers: Sequence[int], early: np.ndarray, final: np.ndarray, threshold: float
 ) -> list[Exit]:
-    """Exits from [text, layer] logits. Each loses an equal part of what may be lost."""
+    """Exits from [text, layer] logits."""
     claims = final >= threshold
     if claims.sum() < _FEWEST_CLAIMS:
         if layers:
@@ -58,7 +58,7 @@ def fit_exits(
     exits = []
     for layer, column in zip(layers, early.T, strict=True):
         calibration = platt(column, final)
-        limit = np.quantile(calibrated(column[claims], calibration), LOST_BY_EXITS / len(layers))
+        limit = np.quantile(calibrated(column[claims], calibration), LOST_BY_AN_EXIT)
         below = min(float(limit), HIGHEST_EXIT, threshold)
         exits.append(Exit(layer=layer, below=below, **calibration.model_dump()))
     return exits
