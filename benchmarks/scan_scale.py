@@ -21,12 +21,12 @@ class Cost(NamedTuple):
     sentences: int
 
 
-def measure(*inputs: Path) -> Cost:
+def measure(*arguments: Path | str) -> Cost:
     """Memory is the proportional set size of all the processes together, so Linux only."""
     me = psutil.Process()
     with tempfile.TemporaryDirectory() as scratch:
         started, before, peak = time.monotonic(), me.cpu_times(), 0
-        command = [*SCAN, *inputs, "-o", f"{scratch}/out.parquet"]
+        command = [*SCAN, *arguments, "-o", f"{scratch}/out.parquet"]
         with subprocess.Popen(command) as scan:
             while scan.poll() is None:
                 with suppress(psutil.NoSuchProcess):
@@ -45,6 +45,7 @@ def main(
     sentences: int = 2,
     long_sentences: int = 8000,
     news: list[Path] | None = None,
+    ray: bool = False,
 ) -> None:
     """`long_sentences` is the length of the one long document. `news` names real articles."""
     with tempfile.TemporaryDirectory() as scratch:
@@ -67,10 +68,14 @@ def main(
         print(f"a sentence of the long document costs x{ratio:.2f}")
     if news:
         real = measure(*news)
+        print(f"real articles: {real.seconds:.1f} s, {real.megabytes:.0f} MB")
         print(
             f"{real.cpu_seconds / real.documents * 1e6 / 3600:.1f} core-hours for a million "
             f"articles of {real.sentences / real.documents:.1f} sentences"
         )
+        if ray:
+            cost = measure(*news, "--engine", "ray")
+            print(f"the same on a local Ray: {cost.seconds:.1f} s, {cost.megabytes:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from spacy_causal.errors import InputError
 from spacy_causal.fusion import fuse
 from spacy_causal.records import Passage
@@ -49,6 +51,7 @@ def with_teacher(rated: Iterable[Passage], teacher: TeacherLabels) -> list[Passa
     passages = []
     for passage in rated:
         for taught in teacher.passages([passage.text]):
-            passage = taught._replace(label=float(fuse([passage.label, taught.label], weights)))
+            labels = [np.array(passage.label), np.array(taught.label)]
+            passage = taught._replace(label=float(fuse(labels, weights)))
         passages.append(passage)
     return passages
