@@ -110,6 +110,21 @@ def test_a_stopped_run_carries_on_to_the_same_weights(tmp_path):
     assert torch.equal(run(tmp_path / "checkpoint", name="other", rate=0.2), run(None, rate=0.2))
 
 
+def test_a_checkpoint_is_carried_on_only_from_the_same_start(tiny_encoder, tmp_path, caplog):
+    def carries_on(origin):
+        caplog.clear()
+        sources = [Source("toy", [parse_tagged(["The bus is red."])])]
+        network = new_network(str(tiny_encoder), ["toy"])
+        train(network, sources, Recipe(1, rate=1e-3), tmp_path / "checkpoint", origin)
+        return "Carrying on" in caplog.text
+
+    caplog.set_level("INFO", "spacy_causal")
+    assert [carries_on(origin) for origin in ("a", "a", "b")] == [False, True, False]
+    # Checkpoints of format 1 hold a digest of this text.
+    fields = "epochs=1, rate=0.1, head_rate=0.0005, batch_size=16, window=192, seed=0"
+    assert repr(Recipe(1, rate=0.1)) == f"Recipe({fields})"
+
+
 def test_calibration_recovers_scale_and_shift():
     found = np.linspace(-6, 6, 2000)
     calibration = platt(found, sigmoid(0.5 * found - 1))

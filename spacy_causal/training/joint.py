@@ -5,7 +5,7 @@ import logging
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -47,8 +47,8 @@ class Recipe:
     batch_size: int = 16
     window: int = 192
     """Longer passages are cut to this many word pieces, in training only."""
-    exit_weight: float = 0.1
-    """Of each early exit's loss."""
+    exit_weight: float = field(default=0.1, repr=False)
+    """Of each early exit's loss. Stored checkpoints are known by the other fields."""
     seed: int = 0
 
 
@@ -67,7 +67,10 @@ def train(
     sources: Sequence[Source],
     recipe: Recipe,
     checkpoint: Path | None = None,
+    origin: str = "",
 ) -> None:
+    """`origin` tells apart starting weights that have the same embeddings."""
+
     def loss(batch: Batch) -> Tensor:
         return _loss(_forward(network, batch), batch[1], recipe.exit_weight)
 
@@ -79,8 +82,8 @@ def train(
     pieces = sum(len(example.pieces) for epoch in epochs for _, batch in epoch for example in batch)
     log.info("Training on %s word pieces", f"{pieces:,}")
     # A checkpoint is of use only to the same data, recipe and starting weights.
-    start = [value.flatten()[:8].tolist() for value in network.state_dict().values()]
-    run = hashlib.sha256(repr((recipe, epochs, start)).encode()).hexdigest()
+    start = network.bert.embeddings.LayerNorm.weight.tolist()
+    run = hashlib.sha256(f"{(recipe, epochs, start)}{origin}".encode()).hexdigest()
     fit(network, epochs, loss, groups, seed=recipe.seed, checkpoint=checkpoint, run=run)
 
 

@@ -103,7 +103,7 @@ def narrow(data: Path, labels: Path, student: Path, output: Path, texts: Texts =
     prune(network.to(best_device()), probes, heads=8, units=512)
     network.freeze(0)
     recipe = Recipe(7, rate=1.7e-4, batch_size=32, exit_weight=0.2)
-    train(network, sources, recipe, checkpoint_of(output))
+    train(network, sources, recipe, checkpoint_of(output), origin=str(manifest.checksum))
     splits = {"cnc": cnc, "denials": denials, "written": written, "fincausal": finance}
     splits |= {"teacher_labelled": taught, "rated": rated, "written_rated": own}
     _save(
