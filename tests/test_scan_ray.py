@@ -1,5 +1,6 @@
 import json
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -32,10 +33,11 @@ def test_ray_gives_the_local_rows_though_a_worker_is_killed(tmp_path, monkeypatc
     def commit_and_kill(self, result):
         commit(self, result)
         for child in psutil.Process(os.getpid()).children(recursive=True):
-            if "MapWorker" in "".join(child.cmdline()[:1]) and child.pid not in seen:
-                seen.append(child.pid)
-                if len(seen) == 1:
-                    child.kill()
+            with suppress(psutil.NoSuchProcess):  # The killed worker lingers as a zombie.
+                if "MapWorker" in "".join(child.cmdline()[:1]) and child.pid not in seen:
+                    seen.append(child.pid)
+                    if len(seen) == 1:
+                        child.kill()
 
     monkeypatch.setattr(Workspace, "commit", commit_and_kill)
     assert scan(["in.jsonl"], "parts", engine="ray", workers=1) == local
