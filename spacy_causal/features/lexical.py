@@ -1,7 +1,6 @@
 """Polarity, verb classes, quantities, modals and connectives."""
 
 from collections.abc import Sequence
-from itertools import takewhile
 
 from spacy.symbols import ADJ, ADV, AUX, NOUN, PROPN, VERB
 from spacy.tokens import Token
@@ -22,8 +21,10 @@ def lexical_findings(words: Sequence[Token], origin: int, lexicons: Lexicons) ->
         lemma = word.lemma_.lower()
         names = _polarity(lexicons.polarity, form, lemma, word.pos)
         if word.ent_iob == _ENTITY_START and word.ent_type_ in _QUANTITIES:
-            inside = takewhile(lambda token: token.ent_iob == _ENTITY_INSIDE, words[index + 1 :])
-            counted.append(finding(origin, word, [word, *inside][-1], _QUANTITIES[word.ent_type_]))
+            last = index
+            while last + 1 < len(words) and words[last + 1].ent_iob == _ENTITY_INSIDE:
+                last += 1
+            counted.append(finding(origin, word, words[last], _QUANTITIES[word.ent_type_]))
         if word.pos == VERB:
             names = names + lexicons.inquirer.get(lemma, [])
             if lemma in lexicons.levin:

@@ -1,7 +1,7 @@
 """Model-labelled sentences: the teacher's labels, fused with a language model's ratings."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,13 +45,12 @@ def read(data: Path, labels: Path, texts: Sequence[Path]) -> ModelLabels:
     return ModelLabels(taught, with_teacher(rated, teacher), with_teacher(own, teacher))
 
 
-def with_teacher(rated: Iterable[Passage], teacher: TeacherLabels) -> list[Passage]:
+def with_teacher(rated: Sequence[Passage], teacher: TeacherLabels) -> list[Passage]:
     """Where the teacher has labelled a passage too, it has its links and the fused probability."""
-    weights = [RATING_WEIGHT, 1 - RATING_WEIGHT]
-    passages = []
-    for passage in rated:
-        for taught in teacher.passages([passage.text]):
-            labels = [np.array(passage.label), np.array(taught.label)]
-            passage = taught._replace(label=float(fuse(labels, weights)))
-        passages.append(passage)
-    return passages
+    known = {taught.text: taught for taught in teacher.passages(p.text for p in rated)}
+
+    def fused(passage: Passage, taught: Passage) -> Passage:
+        labels = [np.array(passage.label), np.array(taught.label)]
+        return taught._replace(label=float(fuse(labels, [RATING_WEIGHT, 1 - RATING_WEIGHT])))
+
+    return [fused(p, known[p.text]) if p.text in known else p for p in rated]

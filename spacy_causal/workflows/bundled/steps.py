@@ -3,7 +3,7 @@
 import random
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -60,6 +60,7 @@ def student(
     """Train both heads on labelled data and the teacher's labels."""
     cnc, denials = mixture.news(data)
     written = mixture.written(sorted(SENTENCES.glob("*.txt")))
+    finance = mixture.finance(data)
     taught, _ = carve(model_labels.read(data, labels, texts or []).taught, HELD_OUT_PERCENT)
     sources = [
         Source("news", cnc.train),
@@ -67,13 +68,14 @@ def student(
         Source("news", written.train, len(written.train) // 2),
         Source("news", run_ons(written.train, 400, random.Random(0)), 100),
         Source("news", taught, len(taught) // 2),
-        *_finance(mixture.finance(data).train, others=1 / 4),
+        *_finance(finance.train, others=1 / 4),
     ]
     network = new_network(encoder, ["news", "finance"]).to(best_device())
     network.freeze(0)
     recipe = Recipe(4, rate=2e-4, head_rate=1e-3, batch_size=32)
     train(network, sources, recipe, checkpoint_of(output))
-    _save(network, output, data, [passage.text for passage in written.validation], encoder=encoder)
+    heads = _heads(network, cnc, finance, written.validation, mixture.blind(data))
+    weights.save(network, output, heads, {"encoder": encoder})
 
 
 def narrow(data: Path, labels: Path, student: Path, output: Path, texts: Texts = None) -> None:
@@ -106,15 +108,13 @@ def narrow(data: Path, labels: Path, student: Path, output: Path, texts: Texts =
     train(network, sources, recipe, checkpoint_of(output), origin=str(manifest.checksum))
     splits = {"cnc": cnc, "denials": denials, "written": written, "fincausal": finance}
     splits |= {"teacher_labelled": taught, "rated": rated, "written_rated": own}
-    _save(
-        network,
-        output,
-        data,
-        [passage.text for split in (written, taught, rated, own) for passage in split.validation],
-        encoder=manifest.about["encoder"],
-        data_rows={name: len(split.train) for name, split in splits.items()},
-        texts=[path.name for path in texts or []],
-    )
+    unseen = [passage for split in (written, taught, rated, own) for passage in split.validation]
+    about = {
+        "encoder": manifest.about["encoder"],
+        "data_rows": {name: len(split.train) for name, split in splits.items()},
+        "texts": [path.name for path in texts or []],
+    }
+    weights.save(network, output, _heads(network, cnc, finance, unseen, mixture.blind(data)), about)
 
 
 def checkpoint_of(output: Path) -> Path:
@@ -136,14 +136,11 @@ def _softened(passages: Sequence[Passage]) -> list[Passage]:
     return [passage._replace(label=0.05 + 0.9 * passage.label) for passage in passages]
 
 
-def _save(
-    network: JointNetwork, output: Path, data: Path, unseen: Sequence[str], **about: Any
-) -> None:
-    """Calibrate both heads, with the news head's exits fitted to `unseen` text too."""
-    cnc, _ = mixture.news(data)
-    finance, blind = mixture.finance(data), mixture.blind(data)[::2]
-    heads = {
-        "news": fit_head(network, "news", Head(), cnc.validation, unseen),
-        "finance": fit_head(network, "finance", Head(window=192), finance.validation, blind),
+def _heads(
+    network: JointNetwork, cnc: Split, finance: Split, unseen: Sequence[Passage], blind: list[str]
+) -> dict[str, Head]:
+    """Both heads calibrated, with their exits fitted to `unseen` and `blind` text too."""
+    return {
+        "news": fit_head(network, "news", Head(), cnc.validation, [p.text for p in unseen]),
+        "finance": fit_head(network, "finance", Head(window=192), finance.validation, blind[::2]),
     }
-    weights.save(network, output, heads, about)
