@@ -60,5 +60,5 @@ def compare(width: int = WIDTH, dropout: float = DROPOUT) -> None:
             [*rows, ["Floor: all causal, or none", *cells(floors(gold["trial"]))]],
         ),
         f"The fusion {answer} `finance` alone. The 95% interval of its lead in weighted F1 is "
-        f"{lead(gold['trial'], together, alone)}.",
+        f"{lead(gain['interval'])}.",
     )

@@ -1,11 +1,7 @@
 """The Markdown pages of results."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-
-import numpy as np
-
-from spacy_causal.metrics import difference
 
 METRICS = Path("metrics/fincausal")
 COLUMNS = {
@@ -21,6 +17,5 @@ def cells(scores: Mapping[str, float]) -> list[str]:
     return [f"{scores[name]:.4f}" for name in COLUMNS]
 
 
-def lead(gold: np.ndarray, first: np.ndarray, second: np.ndarray) -> str:
-    """The 95% interval of how far `first` is ahead in weighted F1."""
-    return "{:+.4f} to {:+.4f}".format(*difference(gold, first, second)["weighted_f1"])
+def lead(interval: Sequence[float]) -> str:
+    return "{:+.4f} to {:+.4f}".format(*interval)

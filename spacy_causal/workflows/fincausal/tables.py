@@ -8,7 +8,7 @@ import numpy as np
 import typer
 
 from spacy_causal.fusion import DEFAULT_THRESHOLD
-from spacy_causal.metrics import classification, floors
+from spacy_causal.metrics import classification, difference, floors
 from spacy_causal.workflows.fincausal.corpus import Corpus
 from spacy_causal.workflows.fincausal.inputs import Inputs
 from spacy_causal.workflows.fincausal.pages import COLUMNS, METRICS, cells, lead
@@ -37,11 +37,14 @@ def table(width: int = WIDTH, dropout: float = DROPOUT) -> None:
     )
     gold = inputs.corpus.labels[inputs.corpus.rows("trial")]
     verdicts = {name: run["trial"] >= DEFAULT_THRESHOLD for name, run in runs.items()}
+    together = verdicts[TOGETHER]
     rows = [
         [
             name,
             *cells(classification(gold, verdicts[name])),
-            "" if name == TOGETHER else lead(gold, verdicts[TOGETHER], verdicts[name]),
+            ""
+            if name == TOGETHER
+            else lead(difference(gold, together, verdicts[name])["weighted_f1"]),
             str(run["epoch"]),
             f"{TABLE_1[name].blind_f1:.3f}" if name in TABLE_1 else "",
         ]
