@@ -55,8 +55,8 @@ def run_ons(passages: Sequence[Passage], count: int, rng: random.Random) -> list
     """Sentences behind up to 80 words that make no claim, as in one window of a very long one."""
     plain = [passage.text.rstrip(".").split() for passage in passages if not passage.label]
     made = []
-    for passage in rng.sample(passages, count):
-        clauses = rng.choices(rng.sample(plain, rng.choice([1, 3, 30])), k=30)
+    for passage in rng.sample(passages, min(count, len(passages))):
+        clauses = rng.choices(rng.sample(plain, min(rng.choice([1, 3, 30]), len(plain))), k=30)
         words = [word for clause in clauses for word in (*clause, rng.choice(["and", ","]))]
         filler = " ".join(words[: rng.randint(40, 80)]) + " "
         links = tuple(

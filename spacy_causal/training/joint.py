@@ -21,6 +21,7 @@ from spacy_causal.manifest import POINTERS, SLOTS
 from spacy_causal.records import Offsets, Passage
 from spacy_causal.training.augment import squeeze, vary
 from spacy_causal.training.batching import similar_lengths
+from spacy_causal.training.imitation import imitation_loss
 from spacy_causal.training.loop import fit
 from spacy_causal.training.network import JointNetwork, Output
 
@@ -68,11 +69,24 @@ def train(
     recipe: Recipe,
     checkpoint: Path | None = None,
     origin: str = "",
+    guide: JointNetwork | None = None,
 ) -> None:
-    """`origin` tells apart starting weights that have the same embeddings."""
+    """`origin` tells apart starting weights that have the same embeddings.
+
+    A `guide` reads the same batches, and `network` learns to imitate it as well.
+    """
 
     def loss(batch: Batch) -> Tensor:
-        return _loss(_forward(network, batch), batch[1], recipe.exit_weight)
+        head, examples = batch
+        pieces, mask = _padded(examples, network)
+        # Dropout would move the states that are to be matched.
+        output = network.train(guide is None)(head, pieces, mask)
+        value = _loss(output, examples, recipe.exit_weight)
+        if guide is None:
+            return value
+        with torch.no_grad():
+            wanted = guide.eval()(head, pieces, mask)
+        return value + imitation_loss(output, wanted, mask)
 
     groups = [
         {"params": [p for p in network.bert.parameters() if p.requires_grad], "lr": recipe.rate},
@@ -95,7 +109,7 @@ def logits(network: JointNetwork, head: str, texts: Sequence[str], window: int) 
     network.eval()
     order = range(len(texts))
     for rows in similar_lengths(order, lambda i: len(examples[i].pieces), 16, random.Random(0)):
-        output = _forward(network, (head, [examples[i] for i in rows]))
+        output = network(head, *_padded([examples[i] for i in rows], network))
         result[rows] = torch.stack([*output.exits, output.exists[:, 0]], dim=1).cpu().numpy()
     return result
 
@@ -144,11 +158,11 @@ def _endless(passages: Sequence[Passage], rng: random.Random) -> Iterator[Passag
         yield from rng.sample(passages, len(passages))
 
 
-def _forward(network: JointNetwork, batch: Batch) -> Output:
-    head, examples = batch
+def _padded(examples: Sequence[Example], network: JointNetwork) -> tuple[Tensor, Tensor]:
+    """The pieces and their mask, on the network's device."""
     rows = [torch.tensor(example.pieces) for example in examples]
     pieces = pad_sequence(rows, batch_first=True, padding_value=-1).to(network.bert.device)
-    return network(head, pieces.clamp(min=0), pieces >= 0)
+    return pieces.clamp(min=0), pieces >= 0
 
 
 def _loss(output: Output, examples: Sequence[Example], exit_weight: float) -> Tensor:

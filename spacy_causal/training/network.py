@@ -21,6 +21,8 @@ class Output(NamedTuple):
     """[batch, slot * pointer, piece] logits."""
     exits: list[Tensor]
     """[batch] logits of the verdict, from lower layers."""
+    layers: Sequence[Tensor]
+    """[batch, piece, width] states that the head was given: the embeddings', then each layer's."""
 
 
 class ExitHead(nn.Module):
@@ -47,7 +49,7 @@ class JointHead(nn.Module):
         top = nn.functional.dropout(layers[-1], 0.1, self.training)
         pointers = self.pointers(top).masked_fill(~mask[..., None], -1e4).transpose(1, 2)
         exits = [head(layers[int(layer)], mask) for layer, head in self.exits.items()]
-        return Output(self.exists(top[:, 0]), pointers, exits)
+        return Output(self.exists(top[:, 0]), pointers, exits, layers)
 
 
 class JointNetwork(nn.Module):
@@ -70,8 +72,13 @@ class JointNetwork(nn.Module):
         self.bert.encoder.layer[:layers].requires_grad_(False)
 
 
-def new_network(encoder: str, heads: Iterable[str], exits: bool = True) -> JointNetwork:
-    """A pretrained encoder with new heads, and with `exits` after every layer but the last."""
+def new_network(
+    encoder: str, heads: Iterable[str], exits: bool = True, depth: int | None = None
+) -> JointNetwork:
+    """A pretrained encoder with new heads, and with `exits` after every layer but the last.
+
+    With `depth`, only that many of the lowest layers are kept.
+    """
     torch.manual_seed(0)
     try:
         tokenizer = plain_tokenizer(AutoTokenizer.from_pretrained(encoder).backend_tokenizer)
@@ -82,6 +89,8 @@ def new_network(encoder: str, heads: Iterable[str], exits: bool = True) -> Joint
             f"network. ({error})"
         ) from error
     bert = as_bert(model)
+    bert.encoder.layer = bert.encoder.layer[:depth]
+    bert.config.num_hidden_layers = len(bert.encoder.layer)
     layers = range(1, bert.config.num_hidden_layers if exits else 1)
     return JointNetwork(bert, tokenizer, dict.fromkeys(heads, layers))
 

@@ -16,8 +16,8 @@ _DAMPING = 0.003
 
 
 @torch.no_grad()
-def prune(network: JointNetwork, texts: Sequence[str], heads: int, units: int) -> None:
-    """Leave `heads` and `units` in each layer, changing its output on `texts` least."""
+def prune(network: JointNetwork, texts: Sequence[str], heads: int, units: Sequence[int]) -> None:
+    """Leave each layer `heads`, and its number of `units`, changing its output on `texts` least."""
     network.eval()
     bert = network.bert
     pieces = [
@@ -27,7 +27,7 @@ def prune(network: JointNetwork, texts: Sequence[str], heads: int, units: int) -
     # Each layer is fitted to what the narrowed layers below it give.
     states = [bert.embeddings(row) for row in pieces]
     layer: Any
-    for layer in bert.encoder.layer:
+    for layer, width in zip(bert.encoder.layer, units, strict=True):
         attention, size = layer.attention.self, layer.attention.self.attention_head_size
         attended = [attention(state)[0] for state in states]
         writers = [attention.query, attention.key, attention.value]
@@ -37,7 +37,7 @@ def prune(network: JointNetwork, texts: Sequence[str], heads: int, units: int) -
             for values, state in zip(attended, states, strict=True)
         ]
         inner = [layer.intermediate(state) for state in states]
-        kept = _narrow([layer.intermediate.dense], layer.output.dense, inner, units, 1)
+        kept = _narrow([layer.intermediate.dense], layer.output.dense, inner, width, 1)
         states = [
             layer.output(values[..., kept], state)
             for values, state in zip(inner, states, strict=True)
