@@ -42,7 +42,7 @@ vars:
   # The bundled model. `texts` names files of articles, with spaces between them.
   texts: ""
   teacher_encoder: roberta-base
-  student_encoder: sentence-transformers/all-MiniLM-L6-v2
+  student_encoder: sentence-transformers/all-MiniLM-L12-v2
   # What `label` asks: any causal_fusion pipeline or model folder.
   teacher: training/teacher
 
@@ -240,7 +240,7 @@ commands:
       - python -m spacy_causal.workflows.bundled student assets/downloads assets/teacher_labels.npz training/student ${vars.texts} --encoder "${vars.student_encoder}"
 
   - name: narrow-student
-    help: Prune it, train it on with the rated sentences, and calibrate it
+    help: Prune it, train it to imitate what it was, and calibrate it
     script:
       - python -m spacy_causal.workflows.bundled narrow assets/downloads assets/teacher_labels.npz training/student training/narrow ${vars.texts}
 

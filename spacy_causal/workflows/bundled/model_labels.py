@@ -14,7 +14,7 @@ from spacy_causal.training.teacher_labels import TeacherLabels
 from spacy_causal.workflows.bundled import mixture, teacher_text
 
 RATINGS = Path("assets/ratings.npz")
-RATING_WEIGHT = 0.6
+_BETTER_WEIGHT = 0.6
 log = logging.getLogger("spacy_causal")
 
 
@@ -41,16 +41,24 @@ def read(data: Path, labels: Path, texts: Sequence[Path]) -> ModelLabels:
         )
     ratings = TeacherLabels(RATINGS)
     rated = ratings.passages(sentences)
-    log.info("The texts hold %d of the %d rated sentences", len(rated), len(ratings))
+    log.info("The texts hold %d rated sentences", len(rated))
     return ModelLabels(taught, with_teacher(rated, teacher), with_teacher(own, teacher))
+
+
+def with_ratings(labelled: Sequence[Passage]) -> list[Passage]:
+    """People's labels, each moved towards its rating, so that slips are not learned by heart."""
+    ratings = {p.text: p.label for p in TeacherLabels(RATINGS).passages(p.text for p in labelled)}
+    return [p._replace(label=_fused(p.label, ratings.get(p.text, p.label))) for p in labelled]
 
 
 def with_teacher(rated: Sequence[Passage], teacher: TeacherLabels) -> list[Passage]:
     """Where the teacher has labelled a passage too, it has its links and the fused probability."""
     known = {taught.text: taught for taught in teacher.passages(p.text for p in rated)}
+    return [
+        taught._replace(label=_fused(p.label, taught.label)) if (taught := known.get(p.text)) else p
+        for p in rated
+    ]
 
-    def fused(passage: Passage, taught: Passage) -> Passage:
-        labels = [np.array(passage.label), np.array(taught.label)]
-        return taught._replace(label=float(fuse(labels, [RATING_WEIGHT, 1 - RATING_WEIGHT])))
 
-    return [fused(p, known[p.text]) if p.text in known else p for p in rated]
+def _fused(better: float, other: float) -> float:
+    return float(fuse([np.array(better), np.array(other)], [_BETTER_WEIGHT, 1 - _BETTER_WEIGHT]))
