@@ -75,7 +75,7 @@ def narrow(data: Path, labels: Path, student: Path, output: Path, texts: Texts =
     probes = [passage.text for source in sources for passage in rng.choices(source.passages, k=80)]
     prune(network, probes, ATTENTION_HEADS, UNITS)
     network.freeze(0)
-    recipe = Recipe(5, rate=1.5e-4, batch_size=32, seed=1)
+    recipe = Recipe(6, rate=2e-4, batch_size=32, exit_weight=0.15, seed=1)
     train(network, sources, recipe, checkpoint_of(output), str(manifest.checksum), guide)
     about = {
         "encoder": manifest.about["encoder"],
