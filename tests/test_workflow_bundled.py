@@ -98,6 +98,14 @@ def test_the_steps_give_a_narrowed_model_with_its_card(project, make_nlp, monkey
         assert nlp("Fog grounded the ferry.")._.causal.relations
 
 
+def test_an_encoder_of_fewer_layers_keeps_them_all(project):
+    config = AutoConfig.from_pretrained(shutil.copytree("encoder", "shallow"), num_hidden_layers=2)
+    AutoModel.from_config(config).save_pretrained("shallow")
+    steps.student(DATA, LABELS, Path("short"), TEXTS, "shallow")
+    steps.narrow(DATA, LABELS, Path("short"), Path("short-narrow"), TEXTS)
+    assert Manifest.read(Path("short-narrow")).encoder.layers == 2
+
+
 def test_other_texts_than_the_teacher_read_are_refused(project):
     srsly.write_jsonl(many := Path("many.jsonl"), [{"text": p.text} for p in MARKETS[200:700]])
     steps.label(DATA, "news", labels := Path("many.npz"), [many])

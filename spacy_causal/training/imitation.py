@@ -7,13 +7,14 @@ from torch.nn.functional import binary_cross_entropy_with_logits, kl_div, mse_lo
 from spacy_causal.manifest import POINTERS
 from spacy_causal.training.network import Output
 
-STATE_WEIGHT = 2.0
-POINTER_WEIGHT = 0.1
-VERDICT_WEIGHT = 0.5
+# The weight of each part, beside a weight of 1 for the labels.
+_STATES = 2.0
+_SPANS = 0.1
+_VERDICT = 0.5
 
 
 def imitation_loss(found: Output, wanted: Output, mask: Tensor) -> Tensor:
-    """Over each layer's states, each slot's verdict, and the pointers of the likely slots."""
+    """Over each layer's states, the verdict, and the pointers of the likely slots."""
     ours, theirs = (torch.stack(output.layers[1:]).flatten(1, 2) for output in (found, wanted))
     real = mask.flatten().nonzero()[:, 0]
     ours, theirs = ours.index_select(1, real), theirs.index_select(1, real)
@@ -25,4 +26,4 @@ def imitation_loss(found: Output, wanted: Output, mask: Tensor) -> Tensor:
     distances = kl_div(found.pointers.log_softmax(2), wanted.pointers.softmax(2), reduction="none")
     likely = exists.cumprod(dim=1).repeat_interleave(POINTERS, dim=1)
     pointers = (distances.sum(2) * likely).sum(1).mean()
-    return STATE_WEIGHT * states.mean() + VERDICT_WEIGHT * verdicts + POINTER_WEIGHT * pointers
+    return _STATES * states.mean() + _VERDICT * verdicts + _SPANS * pointers

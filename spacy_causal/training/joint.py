@@ -71,7 +71,7 @@ def train(
     origin: str = "",
     guide: JointNetwork | None = None,
 ) -> None:
-    """`origin` tells apart starting weights that have the same embeddings.
+    """`origin` tells apart runs that have the same data, embeddings and printed recipe.
 
     A `guide` reads the same batches, and `network` learns to imitate it as well.
     """

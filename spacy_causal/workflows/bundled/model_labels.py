@@ -41,7 +41,7 @@ def read(data: Path, labels: Path, texts: Sequence[Path]) -> ModelLabels:
         )
     ratings = TeacherLabels(RATINGS)
     rated = ratings.passages(sentences)
-    log.info("The texts hold %d rated sentences", len(rated))
+    log.info("The texts hold %d of the %d rated sentences", len(rated), len(ratings))
     return ModelLabels(taught, with_teacher(rated, teacher), with_teacher(own, teacher))
 
 

@@ -61,7 +61,8 @@ def student(
     network = new_network(encoder, ["news", "finance"], depth=len(UNITS)).to(best_device())
     network.freeze(0)
     recipe = Recipe(3, rate=1.5e-4, head_rate=1e-3, batch_size=32)
-    train(network, lessons.sources(), recipe, checkpoint_of(output))
+    origin = str((len(UNITS), recipe.exit_weight))
+    train(network, lessons.sources(), recipe, checkpoint_of(output), origin)
     weights.save(network, output, lessons.heads(network), {"encoder": encoder})
 
 
@@ -73,10 +74,11 @@ def narrow(data: Path, labels: Path, student: Path, output: Path, texts: Texts =
     network = copy.deepcopy(guide.to(best_device()))
     rng = random.Random(0)
     probes = [passage.text for source in sources for passage in rng.choices(source.passages, k=80)]
-    prune(network, probes, ATTENTION_HEADS, UNITS)
+    prune(network, probes, ATTENTION_HEADS, UNITS[: guide.bert.config.num_hidden_layers])
     network.freeze(0)
     recipe = Recipe(6, rate=2e-4, batch_size=32, exit_weight=0.15, seed=1)
-    train(network, sources, recipe, checkpoint_of(output), str(manifest.checksum), guide)
+    origin = str((manifest.checksum, ATTENTION_HEADS, UNITS, recipe.exit_weight))
+    train(network, sources, recipe, checkpoint_of(output), origin, guide)
     about = {
         "encoder": manifest.about["encoder"],
         "data_rows": {name: len(split.train) for name, split in lessons.splits.items()},
