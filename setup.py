@@ -29,7 +29,7 @@ DEV = [
 
 setup(
     name="spacy-causal",
-    version="0.2.0",
+    version="0.3.0",
     description="Find causal claims in news and financial text with spaCy",
     long_description=Path(__file__).with_name("README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
