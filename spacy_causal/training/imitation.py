@@ -15,7 +15,7 @@ _VERDICT = 0.5
 
 def imitation_loss(found: Output, wanted: Output, mask: Tensor) -> Tensor:
     """Over each layer's states, the verdict, and the pointers of the likely slots."""
-    ours, theirs = (torch.stack(output.layers[1:]).flatten(1, 2) for output in (found, wanted))
+    ours, theirs = (torch.stack([*each.layers[1:]]).flatten(1, 2) for each in (found, wanted))
     real = mask.flatten().nonzero()[:, 0]
     ours, theirs = ours.index_select(1, real), theirs.index_select(1, real)
     # As a share of each layer's variance, so that no layer's scale decides its weight.
