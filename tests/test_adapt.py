@@ -50,7 +50,7 @@ def adapted(tmp_path_factory):
 def test_it_learns_and_says_so(adapted):
     folder, findings = adapted
     assert findings["before"]["mcc"] == evaluate("news", TRAIN)["mcc"]
-    assert findings["after"]["mcc"] > 0.5  # Each fold learns from only 32 rows.
+    assert findings["after"]["mcc"] > 0.7
     assert "Adapting helped" in describe_adaptation(findings)
     assert evaluate(folder, outcomes("Zinc Wool Milk Steel Beef"))["mcc"] > 0.7
 
